@@ -1,0 +1,29 @@
+package dev.freshet.server.api;
+
+import java.util.concurrent.Executor;
+
+/** One request's circumstances, and its handler's line to the connection. Any thread may use it. */
+public interface Call {
+  short version();
+
+  /** The client id of the request header; empty if that was null. It is untrusted text. */
+  String clientId();
+
+  /** Who is at the other end of the connection. */
+  Peer peer();
+
+  /** The connection's event loop. */
+  Executor loop();
+
+  /**
+   * Lets the connection's next request start although this one has no answer yet. Record batches in
+   * the request alias the network buffer, and must not be touched afterwards.
+   */
+  void tookEffect();
+
+  /** Keeps the answer from being sent, as a Produce with acks=0 asks. */
+  void dropAnswer();
+
+  /** Runs an action on the event loop if the connection closes before the answer is ready. */
+  void onAbandoned(Runnable action);
+}
