@@ -11,6 +11,13 @@
   <name>Freshet compat-tests</name>
   <description>Stock clients and tools against a broker process, and the benchmark.</description>
 
+  <properties>
+    <!-- The broker under test: freshet or kafka. -->
+    <broker>freshet</broker>
+    <!-- The tests to run, as a JUnit tag expression: -Dtags=clients, -Dtags=heavy. -->
+    <tags>!clients &amp; !heavy</tags>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.kafka</groupId>
@@ -35,4 +42,51 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-jar</id>
+            <phase>none</phase>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <groups>${tags}</groups>
+          <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <systemPropertyVariables>
+            <broker>${broker}</broker>
+            <freshet.root>${project.basedir}/..</freshet.root>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <!-- These tests run the packaged broker, so they follow `package` and this module comes last. -->
+          <execution>
+            <id>default-test</id>
+            <phase>integration-test</phase>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <id>kafka</id>
+      <activation>
+        <property>
+          <name>broker</name>
+          <value>kafka</value>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups>freshet-only</excludedGroups>
+      </properties>
+    </profile>
+  </profiles>
 </project>
