@@ -1,0 +1,98 @@
+package dev.freshet.server.config;
+
+import static dev.freshet.server.config.ConfigException.printable;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** Decides about the keys in a broker's file that are not in Freshet's table. */
+final class ForeignKeys {
+  /**
+   * A key of Kafka's that it would be unsafe to ignore.
+   *
+   * @param harmless the value, besides none, with which the key asks for nothing
+   * @param lack what Freshet has not, in words that can follow "Freshet has no"
+   */
+  record Refused(String key, String harmless, String lack) {}
+
+  private static final String NO_LIMIT = "2147483647";
+
+  static final List<Refused> REFUSED =
+      List.of(
+          new Refused("authorizer.class.name", "", "authorizer"),
+          new Refused("security.inter.broker.protocol", "PLAINTEXT", "TLS or SASL"),
+          new Refused("create.topic.policy.class.name", "", "policy plug-ins"),
+          new Refused("alter.config.policy.class.name", "", "policy plug-ins"),
+          new Refused("client.quota.callback.class", "", "quotas"),
+          new Refused("max.connections.per.ip", NO_LIMIT, "connection limit per address"),
+          new Refused("max.connections.per.ip.overrides", "", "connection limit per address"),
+          new Refused("max.connection.creation.rate", NO_LIMIT, "limit on the connection rate"),
+          new Refused("listener.name.*.max.connections", NO_LIMIT, "limits per listener"),
+          new Refused(
+              "listener.name.*.max.connection.creation.rate", NO_LIMIT, "limits per listener"),
+          new Refused("cordoned.log.dirs", "", "cordoning of data folders"),
+          new Refused("remote.log.storage.system.enable", "false", "remote storage"),
+          new Refused("config.providers", "", "config providers"),
+          new Refused("zookeeper.connect", "", "ZooKeeper mode"));
+
+  private static final String LISTENER_PREFIX = "listener.name.";
+  private static final int MAX_NAMED_KEYS = 100;
+
+  private ForeignKeys() {}
+
+  /** Fails on a key that must not be ignored, and gives the log lines about the others. */
+  static List<String> check(Map<String, String> settings) throws ConfigException {
+    var ignored = new ArrayList<String>();
+    for (Map.Entry<String, String> entry : settings.entrySet()) {
+      if (BrokerSettings.TABLE.find(entry.getKey()) == null) {
+        refuseIfUnsafe(entry.getKey(), entry.getValue().strip());
+        ignored.add(entry.getKey());
+      }
+    }
+    if (ignored.isEmpty()) {
+      return List.of();
+    }
+    // Values stay out of the log: an unknown key may hold a password.
+    var line = new StringJoiner(", ", "Ignoring settings that have no meaning in Freshet: ", "");
+    for (String key : ignored.subList(0, Math.min(ignored.size(), MAX_NAMED_KEYS))) {
+      String meant = likelyMeant(key);
+      line.add(printable(key) + (meant == null ? "" : " (did you mean " + meant + "?)"));
+    }
+    if (ignored.size() > MAX_NAMED_KEYS) {
+      line.add("and " + (ignored.size() - MAX_NAMED_KEYS) + " more");
+    }
+    return List.of(line.toString());
+  }
+
+  private static void refuseIfUnsafe(String key, String value) throws ConfigException {
+    int afterName =
+        key.startsWith(LISTENER_PREFIX) ? key.indexOf('.', LISTENER_PREFIX.length()) : -1;
+    String general = afterName < 0 ? key : LISTENER_PREFIX + "*" + key.substring(afterName);
+    for (Refused refused : REFUSED) {
+      if (refused.key().equals(general)
+          && !value.isEmpty()
+          && !value.equalsIgnoreCase(refused.harmless())) {
+        throw ConfigException.unsupported(
+            key, value, "Freshet has no " + refused.lack() + ". Remove the setting to run without");
+      }
+    }
+  }
+
+  private static @Nullable String likelyMeant(String key) {
+    Setting<?> ofTopics = TopicSettings.TABLE.find(key);
+    if (ofTopics != null && !ofTopics.synonyms().isEmpty()) {
+      return ofTopics.synonyms().get(0).setting().name();
+    }
+    var known = new ArrayList<String>();
+    for (Setting<?> setting : BrokerSettings.all()) {
+      known.add(setting.name());
+    }
+    for (Refused refused : REFUSED) {
+      known.add(refused.key());
+    }
+    return known.contains(key) ? null : Spelling.nearest(key, known);
+  }
+}

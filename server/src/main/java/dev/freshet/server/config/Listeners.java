@@ -1,0 +1,169 @@
+package dev.freshet.server.config;
+
+import static dev.freshet.server.config.BrokerSettings.ADVERTISED_LISTENERS;
+import static dev.freshet.server.config.BrokerSettings.CONTROLLER_LISTENER_NAMES;
+import static dev.freshet.server.config.BrokerSettings.LISTENERS;
+import static dev.freshet.server.config.BrokerSettings.LISTENER_SECURITY_PROTOCOL_MAP;
+import static dev.freshet.server.config.ConfigException.printable;
+
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+
+/** Makes sense of the four settings that together describe a node's listeners. */
+final class Listeners {
+  private static final List<String> PROTOCOLS =
+      List.of("PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL");
+
+  private final Values values;
+  private final Map<String, Address> bound;
+  private final Map<String, Address> advertised;
+  private final Set<String> controllerNames = new HashSet<>();
+
+  Listeners(Values values) throws ConfigException {
+    this.values = values;
+    bound = byName(LISTENERS, values.get(LISTENERS));
+    advertised = byName(ADVERTISED_LISTENERS, values.get(ADVERTISED_LISTENERS).orElse(List.of()));
+    for (String name : values.get(CONTROLLER_LISTENER_NAMES)) {
+      controllerNames.add(name.toUpperCase(Locale.ROOT));
+    }
+  }
+
+  /** The listeners to bind: all but the controller's. */
+  List<Listener> forClients() throws ConfigException {
+    for (String name : advertised.keySet()) {
+      if (!bound.containsKey(name) && !controllerNames.contains(name)) {
+        throw invalid(
+            ADVERTISED_LISTENERS, "add " + printable(name) + " to listeners or remove it");
+      }
+    }
+    Map<String, String> protocols = protocols();
+    var listeners = new ArrayList<Listener>();
+    for (Map.Entry<String, Address> entry : bound.entrySet()) {
+      String name = entry.getKey();
+      if (!controllerNames.contains(name)) {
+        requirePlaintext(name, protocols);
+        requireOwnPort(entry.getValue(), listeners);
+        listeners.add(listener(name, entry.getValue()));
+      }
+    }
+    if (listeners.isEmpty()) {
+      throw invalid(LISTENERS, "add a listener for clients, such as PLAINTEXT://127.0.0.1:9092");
+    }
+    return List.copyOf(listeners);
+  }
+
+  /** Every address that this node's settings give to its controller. */
+  List<Address> ofController() {
+    var addresses = new ArrayList<Address>();
+    for (String name : controllerNames) {
+      for (Map<String, Address> source : List.of(bound, advertised)) {
+        Address address = source.get(name);
+        if (address != null) {
+          addresses.add(address);
+        }
+      }
+    }
+    return addresses;
+  }
+
+  private Listener listener(String name, Address own) throws ConfigException {
+    Address told = advertised.getOrDefault(name, own);
+    if (advertised.containsKey(name) && told.isWildcard() && !told.host().isEmpty()) {
+      throw invalid(
+          ADVERTISED_LISTENERS,
+          "clients cannot connect to " + told.host() + ". Use a name or address that they reach");
+    }
+    String host = told.isWildcard() ? machineName() : told.host();
+    return new Listener(name, own.host(), own.port(), host, told.port());
+  }
+
+  private String machineName() throws ConfigException {
+    try {
+      return InetAddress.getLocalHost().getCanonicalHostName();
+    } catch (UnknownHostException e) {
+      throw invalid(
+          LISTENERS, "this machine's name does not resolve. Give a host in advertised.listeners");
+    }
+  }
+
+  private void requirePlaintext(String name, Map<String, String> protocols) throws ConfigException {
+    String protocol = protocols.get(name);
+    if (protocol == null) {
+      throw invalid(
+          LISTENER_SECURITY_PROTOCOL_MAP,
+          "add " + printable(name) + ":PLAINTEXT, or name it in controller.listener.names");
+    }
+    if (!protocol.equals("PLAINTEXT")) {
+      throw ConfigException.unsupported(
+          LISTENERS.name(),
+          String.valueOf(values.text(LISTENERS)),
+          printable(name)
+              + " uses "
+              + protocol
+              + ", and Freshet has neither TLS nor SASL. Remove that listener or make it PLAINTEXT");
+    }
+  }
+
+  /** Two listeners may share a port only on different addresses, such as one IPv4 and one IPv6. */
+  private void requireOwnPort(Address address, List<Listener> earlier) throws ConfigException {
+    for (Listener other : earlier) {
+      if (address.port() != 0
+          && address.port() == other.port()
+          && (address.host().equals(other.host())
+              || address.host().isEmpty()
+              || other.host().isEmpty())) {
+        throw invalid(LISTENERS, "port " + address.port() + " is used twice. Change one of them");
+      }
+    }
+  }
+
+  private Map<String, String> protocols() throws ConfigException {
+    var protocols = new HashMap<String, String>();
+    String text = values.get(LISTENER_SECURITY_PROTOCOL_MAP).toUpperCase(Locale.ROOT);
+    for (String pair : text.split(",", -1)) {
+      if (pair.isBlank()) {
+        continue;
+      }
+      int colon = pair.lastIndexOf(':');
+      String protocol = pair.substring(colon + 1).strip();
+      if (colon < 0 || !PROTOCOLS.contains(protocol)) {
+        throw invalid(
+            LISTENER_SECURITY_PROTOCOL_MAP,
+            "use NAME:PROTOCOL pairs, each protocol one of " + String.join(", ", PROTOCOLS));
+      }
+      if (protocols.put(pair.substring(0, colon).strip(), protocol) != null) {
+        throw invalid(LISTENER_SECURITY_PROTOCOL_MAP, "name each listener once");
+      }
+    }
+    return protocols;
+  }
+
+  private Map<String, Address> byName(Setting<?> setting, List<String> items)
+      throws ConfigException {
+    var addresses = new LinkedHashMap<String, Address>();
+    for (String item : items) {
+      int separator = item.indexOf("://");
+      Address address = separator < 1 ? null : Address.parse(item.substring(separator + 3));
+      if (address == null) {
+        throw invalid(
+            setting, "write each as NAME://host:port, such as PLAINTEXT://127.0.0.1:9092");
+      }
+      if (addresses.put(item.substring(0, separator).toUpperCase(Locale.ROOT), address) != null) {
+        throw invalid(setting, "give each listener a name of its own");
+      }
+    }
+    return addresses;
+  }
+
+  private ConfigException invalid(Setting<?> setting, String remedy) {
+    return ConfigException.invalid(setting.name(), String.valueOf(values.text(setting)), remedy);
+  }
+}
