@@ -1,0 +1,142 @@
+package dev.freshet.server.metadata;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.server.config.BrokerConfig;
+import dev.freshet.server.metadata.MetadataRecord.BrokerRegistered;
+import dev.freshet.server.metadata.MetadataRecord.ConfigsSet;
+import dev.freshet.server.metadata.MetadataRecord.DeletionForgotten;
+import dev.freshet.server.metadata.MetadataRecord.PartitionsAdded;
+import dev.freshet.server.metadata.MetadataRecord.ProducerIdsReserved;
+import dev.freshet.server.metadata.MetadataRecord.TopicCreated;
+import dev.freshet.server.metadata.MetadataRecord.TopicDeleted;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.Uuid;
+
+/**
+ * The next image, while records are applied to it. This is the only place that gives records their
+ * meaning, live and in replay alike. One thread uses a draft; the image it began from stays as is.
+ */
+final class ImageDraft {
+  private final MetadataImage base;
+  private final Map<Uuid, TopicImage> changed = new LinkedHashMap<>();
+  private final List<TopicImage> deleted = new ArrayList<>();
+  private SortedTree<Integer, BrokerImage> brokers;
+  private Topics topics;
+  private SortedTree<Uuid, Uuid> deletedTopicIds;
+  private SortedTree<ConfigResource, ConfigsSet> configs;
+  private long nextProducerId;
+  private boolean brokerConfigChanged;
+  private long partitionsRevisited;
+
+  ImageDraft(MetadataImage base) {
+    this.base = base;
+    brokers = base.brokers;
+    topics = base.topics;
+    deletedTopicIds = base.deletedTopicIds;
+    configs = base.configs;
+    nextProducerId = base.nextProducerId;
+  }
+
+  void apply(MetadataRecord record) {
+    if (record instanceof BrokerRegistered registered) {
+      register(registered.broker());
+    } else if (record instanceof TopicCreated created) {
+      put(created.topic());
+    } else if (record instanceof PartitionsAdded added) {
+      TopicImage topic = requireNonNull(topics.byId().get(added.topicId()));
+      List<PartitionImage> partitions = new ArrayList<>(topic.partitions());
+      partitions.addAll(added.partitions());
+      put(topic.withPartitions(partitions));
+    } else if (record instanceof TopicDeleted deletion) {
+      delete(deletion.topicId());
+    } else if (record instanceof DeletionForgotten forgotten) {
+      deletedTopicIds = deletedTopicIds.without(forgotten.topicId());
+    } else if (record instanceof ConfigsSet set) {
+      setConfigs(set.resource(), Map.copyOf(set.configs()));
+    } else {
+      nextProducerId = ((ProducerIdsReserved) record).nextProducerId();
+    }
+  }
+
+  private void register(BrokerImage broker) {
+    brokers = brokers.with(broker.nodeId(), broker);
+    for (TopicImage topic : topics.byName().values()) {
+      List<PartitionImage> partitions = new ArrayList<>(topic.partitions().size());
+      boolean leadsAny = false;
+      for (PartitionImage partition : topic.partitions()) {
+        boolean leads = partition.leader() == broker.nodeId();
+        partitions.add(leads ? partition.inNextLeaderEpoch() : partition);
+        leadsAny |= leads;
+      }
+      if (leadsAny) {
+        put(topic.withPartitions(partitions));
+      }
+    }
+    partitionsRevisited += topics.partitionCount();
+  }
+
+  private void put(TopicImage topic) {
+    topics = topics.with(topic);
+    changed.put(topic.id(), topic);
+  }
+
+  private void delete(Uuid id) {
+    TopicImage topic = topics.byId().get(id);
+    if (topic != null) {
+      topics = topics.without(topic);
+      changed.remove(id);
+      deleted.add(topic);
+    }
+    deletedTopicIds = deletedTopicIds.with(id, id);
+  }
+
+  private void setConfigs(ConfigResource resource, Map<String, String> next) {
+    if (resource.type() == ConfigResource.Type.TOPIC) {
+      TopicImage topic = requireNonNull(topics.byName().get(resource.name()));
+      put(new TopicImage(topic.name(), topic.id(), topic.partitions(), next));
+      return;
+    }
+    configs =
+        next.isEmpty()
+            ? configs.without(resource)
+            : configs.with(resource, new ConfigsSet(resource, next));
+    brokerConfigChanged |= resource.type() != ConfigResource.Type.GROUP;
+  }
+
+  /** The topics so far, for a decision that builds on the ones before it. */
+  Topics topics() {
+    return topics;
+  }
+
+  List<TopicImage> changedTopics() {
+    return List.copyOf(changed.values());
+  }
+
+  List<TopicImage> deletedTopics() {
+    return List.copyOf(deleted);
+  }
+
+  /** The work that applying took beyond what the size of the records tells. */
+  long partitionsRevisited() {
+    return partitionsRevisited;
+  }
+
+  MetadataImage image() {
+    BrokerConfig config = base.brokerConfig();
+    if (brokerConfigChanged) {
+      ConfigResource self = ConfigResource.broker(config.nodeId());
+      config = config.withOverrides(configsOf(ConfigResource.CLUSTER), configsOf(self));
+    }
+    return new MetadataImage(
+        base.clusterId(), config, brokers, topics, deletedTopicIds, configs, nextProducerId);
+  }
+
+  private Map<String, String> configsOf(ConfigResource resource) {
+    ConfigsSet set = configs.get(resource);
+    return set == null ? Map.of() : set.configs();
+  }
+}

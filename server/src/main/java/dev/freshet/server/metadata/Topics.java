@@ -1,0 +1,44 @@
+package dev.freshet.server.metadata;
+
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The topics of an image, under each key that they are looked up by.
+ *
+ * @param dotted the names that hold a '.', by {@link TopicNames#collisionKey}
+ */
+record Topics(
+    SortedTree<String, TopicImage> byName,
+    SortedTree<Uuid, TopicImage> byId,
+    SortedTree<String, String> dotted,
+    int partitionCount) {
+  static final Topics NONE =
+      new Topics(new SortedTree<>(), new SortedTree<>(), new SortedTree<>(), 0);
+
+  /** Adds a topic, or replaces an earlier state of it. */
+  Topics with(TopicImage topic) {
+    String name = topic.name();
+    TopicImage before = byId.get(topic.id());
+    int added = topic.partitions().size() - (before == null ? 0 : before.partitions().size());
+    return new Topics(
+        byName.with(name, topic),
+        byId.with(topic.id(), topic),
+        name.contains(".") ? dotted.with(TopicNames.collisionKey(name), name) : dotted,
+        partitionCount + added);
+  }
+
+  Topics without(TopicImage topic) {
+    return new Topics(
+        byName.without(topic.name()),
+        byId.without(topic.id()),
+        dotted.without(TopicNames.collisionKey(topic.name())),
+        partitionCount - topic.partitions().size());
+  }
+
+  /** The topic whose name is this one once '.' and '_' are taken for the same, if any. */
+  @Nullable String collidingWith(String name) {
+    String key = TopicNames.collisionKey(name);
+    return byName.get(key) != null ? key : dotted.get(key);
+  }
+}
