@@ -1,0 +1,85 @@
+package dev.freshet.server.client;
+
+import io.netty.bootstrap.Bootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
+import io.netty.handler.codec.LengthFieldPrepender;
+import java.net.InetSocketAddress;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.protocol.ApiMessage;
+
+/**
+ * One connection to a broker, on which requests may be pipelined. It speaks only flexible versions,
+ * those with tagged fields, and sets no deadlines: the caller waits as long as it likes, then
+ * closes. Safe for any thread.
+ */
+public final class BrokerConnection implements AutoCloseable {
+  private static final int MAX_RESPONSE_BYTES = 100 * 1024 * 1024;
+
+  private final Channel channel;
+
+  private BrokerConnection(Channel channel) {
+    this.channel = channel;
+  }
+
+  /** Connects on one of {@code eventLoops}, which must be of Netty's NIO transport. */
+  public static CompletableFuture<BrokerConnection> open(
+      EventLoopGroup eventLoops, InetSocketAddress address, String clientId) {
+    ChannelFuture connecting =
+        new Bootstrap()
+            .group(eventLoops)
+            .channel(NioSocketChannel.class)
+            .handler(
+                new ChannelInitializer<Channel>() {
+                  @Override
+                  protected void initChannel(Channel channel) {
+                    channel
+                        .pipeline()
+                        .addLast(
+                            new LengthFieldPrepender(Integer.BYTES),
+                            new LengthFieldBasedFrameDecoder(
+                                MAX_RESPONSE_BYTES, 0, Integer.BYTES, 0, Integer.BYTES),
+                            new ExchangeCodec(clientId));
+                  }
+                })
+            .connect(address);
+    var opened = new CompletableFuture<BrokerConnection>();
+    connecting.addListener(
+        result -> {
+          if (result.isSuccess()) {
+            opened.complete(new BrokerConnection(connecting.channel()));
+          } else {
+            opened.completeExceptionally(result.cause());
+          }
+        });
+    return opened;
+  }
+
+  /**
+   * Sends {@code request} and reads the answer into the empty message {@code response}. The future
+   * fails if the connection does; an error code in the answer is the caller's to check.
+   */
+  public <T extends ApiMessage> CompletableFuture<T> send(
+      ApiMessage request, int version, T response) {
+    var exchange = new Exchange(request, (short) version, response, new CompletableFuture<>());
+    channel
+        .writeAndFlush(exchange)
+        .addListener(
+            result -> {
+              if (!result.isSuccess()) {
+                exchange.answered().completeExceptionally(result.cause());
+              }
+            });
+    return exchange.answered().thenApply(unused -> response);
+  }
+
+  /** Fails the requests that are still unanswered. */
+  @Override
+  public void close() {
+    var unused = channel.close();
+  }
+}
