@@ -1,5 +1,6 @@
 package dev.freshet.server.metadata;
 
+import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** Kafka's rules for the names of topics, which also keep them safe as names of folders. */
@@ -34,6 +35,13 @@ public final class TopicNames {
       }
     }
     return null;
+  }
+
+  /** The error for a name that no topic has. */
+  public static Errors errorIfMissing(String name) {
+    return problem(name) == null
+        ? Errors.UNKNOWN_TOPIC_OR_PARTITION
+        : Errors.INVALID_TOPIC_EXCEPTION;
   }
 
   /** Metric names do not tell '.' from '_', so no two topics may have the same key. */

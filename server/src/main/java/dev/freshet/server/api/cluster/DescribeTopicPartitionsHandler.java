@@ -1,0 +1,132 @@
+package dev.freshet.server.api.cluster;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.freshet.server.api.Api;
+import dev.freshet.server.api.Call;
+import dev.freshet.server.api.Handler;
+import dev.freshet.server.config.BrokerSettings;
+import dev.freshet.server.metadata.Controller;
+import dev.freshet.server.metadata.MetadataImage;
+import dev.freshet.server.metadata.PartitionImage;
+import dev.freshet.server.metadata.TopicImage;
+import dev.freshet.server.metadata.TopicNames;
+import java.util.Collection;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.message.DescribeTopicPartitionsRequestData;
+import org.apache.kafka.common.message.DescribeTopicPartitionsRequestData.TopicRequest;
+import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData;
+import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData.Cursor;
+import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData.DescribeTopicPartitionsResponsePartition;
+import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData.DescribeTopicPartitionsResponseTopic;
+import org.apache.kafka.common.protocol.Errors;
+
+/**
+ * DescribeTopicPartitions, which has one version: topics in the order of their names, a page of
+ * partitions at a time. An empty list means every topic. It never creates one.
+ */
+final class DescribeTopicPartitionsHandler implements Handler<DescribeTopicPartitionsRequestData> {
+  private final Controller controller;
+
+  DescribeTopicPartitionsHandler(Controller controller) {
+    this.controller = controller;
+  }
+
+  Api<DescribeTopicPartitionsRequestData> api() {
+    return new Api<>(
+        "DescribeTopicPartitions",
+        75,
+        0,
+        0,
+        0,
+        () -> new DescribeTopicPartitionsRequestData(),
+        this);
+  }
+
+  @Override
+  public CompletableFuture<DescribeTopicPartitionsResponseData> handle(
+      Call call, DescribeTopicPartitionsRequestData request) {
+    NavigableSet<String> listed = new TreeSet<>();
+    for (TopicRequest topic : request.topics()) {
+      listed.add(topic.name());
+    }
+    var cursor = request.cursor();
+    String firstName = cursor == null ? "" : cursor.topicName();
+    int firstIndex = cursor == null ? 0 : cursor.partitionIndex();
+    if (firstIndex < 0 || (cursor != null && !listed.isEmpty() && !listed.contains(firstName))) {
+      var response = new DescribeTopicPartitionsResponseData();
+      listed.forEach(name -> response.topics().add(failed(name, Errors.INVALID_REQUEST)));
+      return completedFuture(response);
+    }
+    MetadataImage image = controller.image();
+    int most = image.brokerConfig().get(BrokerSettings.MAX_REQUEST_PARTITION_SIZE_LIMIT);
+    int limit = Math.max(1, Math.min(most, request.responsePartitionLimit()));
+    // The cursor's topic may add nothing to the page, and one more is needed for the next cursor.
+    int topicLimit = Math.min(limit, image.partitionCount()) + 2;
+    Collection<String> names =
+        listed.isEmpty()
+            ? image.topicsFrom(firstName, topicLimit).stream().map(TopicImage::name).toList()
+            : listed.tailSet(firstName);
+    return completedFuture(page(image, names, firstName, firstIndex, limit));
+  }
+
+  private static DescribeTopicPartitionsResponseData page(
+      MetadataImage image, Collection<String> names, String firstName, int firstIndex, int limit) {
+    var response = new DescribeTopicPartitionsResponseData();
+    int room = limit;
+    for (String name : names) {
+      if (room == 0) {
+        return response.setNextCursor(new Cursor().setTopicName(name));
+      }
+      TopicImage topic = image.topic(name);
+      if (topic == null) {
+        var missing = failed(name, TopicNames.errorIfMissing(name));
+        response.topics().add(missing.setTopicAuthorizedOperations(AuthorizedOperations.ON_TOPIC));
+        continue;
+      }
+      int count = topic.partitions().size();
+      int from = name.equals(firstName) ? Math.min(firstIndex, count) : 0;
+      int to = from + Math.min(room, count - from);
+      response.topics().add(describe(topic, from, to));
+      if (to < count) {
+        return response.setNextCursor(new Cursor().setTopicName(name).setPartitionIndex(to));
+      }
+      room -= to - from;
+    }
+    return response;
+  }
+
+  private static DescribeTopicPartitionsResponseTopic describe(TopicImage topic, int from, int to) {
+    var described =
+        new DescribeTopicPartitionsResponseTopic()
+            .setName(topic.name())
+            .setTopicId(topic.id())
+            .setIsInternal(topic.isInternal())
+            .setTopicAuthorizedOperations(AuthorizedOperations.ON_TOPIC);
+    for (int index = from; index < to; index++) {
+      PartitionImage partition = topic.partitions().get(index);
+      described
+          .partitions()
+          .add(
+              new DescribeTopicPartitionsResponsePartition()
+                  .setPartitionIndex(index)
+                  .setLeaderId(partition.leader())
+                  .setLeaderEpoch(partition.leaderEpoch())
+                  .setReplicaNodes(partition.replicas())
+                  .setIsrNodes(partition.isr())
+                  .setEligibleLeaderReplicas(List.of())
+                  .setLastKnownElr(List.of()));
+    }
+    return described;
+  }
+
+  private static DescribeTopicPartitionsResponseTopic failed(String name, Errors error) {
+    return new DescribeTopicPartitionsResponseTopic()
+        .setName(name)
+        .setErrorCode(error.code())
+        .setIsInternal(TopicNames.isInternal(name));
+  }
+}

@@ -1,0 +1,210 @@
+package dev.freshet.server.api.cluster;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.freshet.server.api.Api;
+import dev.freshet.server.api.Call;
+import dev.freshet.server.api.Handler;
+import dev.freshet.server.config.BrokerSettings;
+import dev.freshet.server.metadata.BrokerImage;
+import dev.freshet.server.metadata.Controller;
+import dev.freshet.server.metadata.Endpoint;
+import dev.freshet.server.metadata.MetadataImage;
+import dev.freshet.server.metadata.PartitionImage;
+import dev.freshet.server.metadata.TopicImage;
+import dev.freshet.server.metadata.TopicNames;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.message.MetadataRequestData;
+import org.apache.kafka.common.message.MetadataRequestData.MetadataRequestTopic;
+import org.apache.kafka.common.message.MetadataResponseData;
+import org.apache.kafka.common.message.MetadataResponseData.MetadataResponseBroker;
+import org.apache.kafka.common.message.MetadataResponseData.MetadataResponsePartition;
+import org.apache.kafka.common.message.MetadataResponseData.MetadataResponseTopic;
+import org.apache.kafka.common.protocol.Errors;
+
+/**
+ * Metadata. In v0 an empty list means every topic; from v1 null does, and empty means none. v4 lets
+ * a request forbid auto-creation, v7 adds leader epochs, v8 authorized operations (the cluster's
+ * until v10), and v10 topic ids, by which topics can be asked for from v12.
+ *
+ * <p>An answer waits for the topics that it creates, which spares the client a back-off and a
+ * second request.
+ */
+final class MetadataHandler implements Handler<MetadataRequestData> {
+  private static final int FIRST_VERSION_BY_ID = 12;
+
+  private final Controller controller;
+
+  MetadataHandler(Controller controller) {
+    this.controller = controller;
+  }
+
+  Api<MetadataRequestData> api() {
+    return new Api<>("Metadata", 3, 0, 13, 9, () -> new MetadataRequestData(), this);
+  }
+
+  @Override
+  public CompletableFuture<MetadataResponseData> handle(Call call, MetadataRequestData request) {
+    if (call.version() < FIRST_VERSION_BY_ID && asksById(request)) {
+      return completedFuture(refuse(request));
+    }
+    MetadataImage image = controller.image();
+    List<String> missing = toCreate(image, request);
+    if (missing.isEmpty()) {
+      return completedFuture(answer(call, request, image, Map.of()));
+    }
+    return AutoCreation.create(controller, missing)
+        .thenApplyAsync(errors -> answer(call, request, controller.image(), errors), call.loop());
+  }
+
+  private static List<MetadataRequestTopic> listed(MetadataRequestData request) {
+    return request.topics() == null ? List.of() : request.topics();
+  }
+
+  private static boolean isById(MetadataRequestTopic topic) {
+    return topic.name() == null || !topic.topicId().equals(Uuid.ZERO_UUID);
+  }
+
+  private static boolean asksById(MetadataRequestData request) {
+    for (MetadataRequestTopic topic : listed(request)) {
+      if (isById(topic)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static MetadataResponseData refuse(MetadataRequestData request) {
+    var response = new MetadataResponseData();
+    for (MetadataRequestTopic topic : listed(request)) {
+      String name = topic.name() == null ? "" : topic.name();
+      if (response.topics().find(name) == null) {
+        response.topics().add(failed(name, Errors.INVALID_REQUEST).setTopicId(topic.topicId()));
+      }
+    }
+    return response;
+  }
+
+  private static List<String> toCreate(MetadataImage image, MetadataRequestData request) {
+    if (!request.allowAutoTopicCreation()
+        || !image.brokerConfig().get(BrokerSettings.AUTO_CREATE_TOPICS_ENABLE)) {
+      return List.of();
+    }
+    Set<String> missing = new LinkedHashSet<>();
+    for (MetadataRequestTopic topic : listed(request)) {
+      if (!isById(topic) && image.topic(topic.name()) == null) {
+        missing.add(topic.name());
+      }
+    }
+    return List.copyOf(missing);
+  }
+
+  private static MetadataResponseData answer(
+      Call call, MetadataRequestData request, MetadataImage image, Map<String, Errors> notCreated) {
+    var response =
+        new MetadataResponseData()
+            .setClusterId(image.clusterId())
+            .setControllerId(image.brokerConfig().nodeId());
+    for (BrokerImage broker : image.brokers()) {
+      Endpoint endpoint = broker.endpoints().get(call.peer().listenerName());
+      if (endpoint != null) {
+        response
+            .brokers()
+            .add(
+                new MetadataResponseBroker()
+                    .setNodeId(broker.nodeId())
+                    .setHost(endpoint.host())
+                    .setPort(endpoint.port())
+                    .setRack(broker.rack()));
+      }
+    }
+    if (request.topics() == null || (call.version() == 0 && request.topics().isEmpty())) {
+      for (TopicImage topic : image.topics()) {
+        response.topics().add(describe(topic));
+      }
+    } else {
+      addListed(response, request.topics(), image, notCreated);
+    }
+    if (request.includeClusterAuthorizedOperations()) {
+      response.setClusterAuthorizedOperations(AuthorizedOperations.ON_CLUSTER);
+    }
+    if (request.includeTopicAuthorizedOperations()) {
+      for (MetadataResponseTopic topic : response.topics()) {
+        if (topic.name() != null) {
+          topic.setTopicAuthorizedOperations(AuthorizedOperations.ON_TOPIC);
+        }
+      }
+    }
+    return response;
+  }
+
+  private static void addListed(
+      MetadataResponseData response,
+      List<MetadataRequestTopic> listed,
+      MetadataImage image,
+      Map<String, Errors> notCreated) {
+    Set<String> names = new LinkedHashSet<>();
+    Set<Uuid> unknownIds = new LinkedHashSet<>();
+    for (MetadataRequestTopic wanted : listed) {
+      if (!isById(wanted)) {
+        names.add(wanted.name());
+        continue;
+      }
+      TopicImage topic = image.topic(wanted.topicId());
+      if (topic == null) {
+        unknownIds.add(wanted.topicId());
+      } else {
+        names.add(topic.name());
+      }
+    }
+    for (String name : names) {
+      TopicImage topic = image.topic(name);
+      response
+          .topics()
+          .add(
+              topic != null
+                  ? describe(topic)
+                  : failed(name, notCreated.getOrDefault(name, TopicNames.errorIfMissing(name))));
+    }
+    // The collection hashes by name, so adding many that have none would take quadratic time.
+    for (Uuid id : unknownIds) {
+      response.topics().add(failed(id.toString(), Errors.UNKNOWN_TOPIC_ID).setTopicId(id));
+    }
+    for (MetadataResponseTopic topic : response.topics()) {
+      if (topic.errorCode() == Errors.UNKNOWN_TOPIC_ID.code()) {
+        topic.setName(null);
+      }
+    }
+  }
+
+  private static MetadataResponseTopic describe(TopicImage topic) {
+    List<MetadataResponsePartition> partitions = new ArrayList<>(topic.partitions().size());
+    for (PartitionImage partition : topic.partitions()) {
+      partitions.add(
+          new MetadataResponsePartition()
+              .setPartitionIndex(partitions.size())
+              .setLeaderId(partition.leader())
+              .setLeaderEpoch(partition.leaderEpoch())
+              .setReplicaNodes(partition.replicas())
+              .setIsrNodes(partition.isr()));
+    }
+    return new MetadataResponseTopic()
+        .setName(topic.name())
+        .setTopicId(topic.id())
+        .setIsInternal(topic.isInternal())
+        .setPartitions(partitions);
+  }
+
+  private static MetadataResponseTopic failed(String name, Errors error) {
+    return new MetadataResponseTopic()
+        .setName(name)
+        .setErrorCode(error.code())
+        .setIsInternal(TopicNames.isInternal(name));
+  }
+}
