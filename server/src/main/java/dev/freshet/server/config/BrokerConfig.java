@@ -94,6 +94,19 @@ public final class BrokerConfig {
     return new BrokerConfig(start, clusterDefaults, perBroker);
   }
 
+  /** Checks a would-be replacement for the defaults that are stored for the whole cluster. */
+  public void validateClusterDefaults(Map<String, String> next) throws ConfigException {
+    requireDynamic(next);
+    withOverrides(next, Map.of()).checkTopicDefaults();
+    withOverrides(next, perBroker).checkTopicDefaults();
+  }
+
+  /** Checks a would-be replacement for the overrides that are stored for this broker. */
+  public void validatePerBroker(Map<String, String> next) throws ConfigException {
+    requireDynamic(next);
+    withOverrides(clusterDefaults, next).checkTopicDefaults();
+  }
+
   /** The config of a topic with these stored configs of its own. */
   public TopicConfig topicConfig(Map<String, String> topicOverrides) {
     return topicDefaults.with(topicOverrides);
@@ -117,6 +130,21 @@ public final class BrokerConfig {
       List<Origin> origins, Setting<?> setting, @Nullable String text, Source source) {
     if (text != null) {
       origins.add(new Origin(setting.name(), text, source));
+    }
+  }
+
+  private static void requireDynamic(Map<String, String> overrides) throws ConfigException {
+    for (Map.Entry<String, String> entry : overrides.entrySet()) {
+      Setting<?> setting = BrokerSettings.find(entry.getKey());
+      if (setting == null || !setting.isDynamic()) {
+        throw new ConfigException(
+            "Cannot update these configs dynamically: ["
+                + (setting == null ? ForeignKeys.withSuggestion(entry.getKey()) : setting.name())
+                + (setting == null
+                    ? "]. Freshet has no such setting."
+                    : "]. Set it in the broker's file and restart."));
+      }
+      setting.parse(entry.getValue());
     }
   }
 

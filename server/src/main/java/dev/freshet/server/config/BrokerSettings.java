@@ -16,6 +16,7 @@ import dev.freshet.server.config.Setting.Synonym;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The settings of a broker. Those that give topics their defaults have no constant here: read them
@@ -336,5 +337,9 @@ public final class BrokerSettings {
 
   public static Collection<Setting<?>> all() {
     return TABLE.all();
+  }
+
+  public static @Nullable Setting<?> find(String name) {
+    return TABLE.find(name);
   }
 }

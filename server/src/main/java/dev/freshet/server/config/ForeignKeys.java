@@ -58,13 +58,18 @@ final class ForeignKeys {
     // Values stay out of the log: an unknown key may hold a password.
     var line = new StringJoiner(", ", "Ignoring settings that have no meaning in Freshet: ", "");
     for (String key : ignored.subList(0, Math.min(ignored.size(), MAX_NAMED_KEYS))) {
-      String meant = likelyMeant(key);
-      line.add(printable(key) + (meant == null ? "" : " (did you mean " + meant + "?)"));
+      line.add(withSuggestion(key));
     }
     if (ignored.size() > MAX_NAMED_KEYS) {
       line.add("and " + (ignored.size() - MAX_NAMED_KEYS) + " more");
     }
     return List.of(line.toString());
+  }
+
+  /** The key, fit for a message, and after it the broker setting that was likely meant. */
+  static String withSuggestion(String key) {
+    String meant = likelyMeant(key);
+    return printable(key) + (meant == null ? "" : " (did you mean " + meant + "?)");
   }
 
   private static void refuseIfUnsafe(String key, String value) throws ConfigException {

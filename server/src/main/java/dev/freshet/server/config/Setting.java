@@ -1,5 +1,7 @@
 package dev.freshet.server.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -22,6 +24,9 @@ public final class Setting<T> {
    * @param factor how many of the topic setting's units make one of the broker setting's
    */
   public record Synonym(Setting<?> setting, long factor) {}
+
+  /** The longest string of the wire protocol. A longer value could never be described. */
+  private static final int MAX_VALUE_BYTES = Short.MAX_VALUE;
 
   private final String name;
   private final ValueType<T> type;
@@ -81,6 +86,9 @@ public final class Setting<T> {
   }
 
   T parse(String text) throws ConfigException {
+    if (text.length() > MAX_VALUE_BYTES || text.getBytes(UTF_8).length > MAX_VALUE_BYTES) {
+      throw ConfigException.invalid(name, text, "use at most " + MAX_VALUE_BYTES + " bytes");
+    }
     T value = type.read(text.strip());
     if (value == null) {
       throw ConfigException.invalid(name, text, "use " + type.expected());

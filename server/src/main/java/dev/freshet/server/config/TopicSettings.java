@@ -17,6 +17,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Every topic config of Kafka 4.4, each with the broker settings that give its default. */
 public final class TopicSettings {
@@ -250,6 +251,10 @@ public final class TopicSettings {
 
   public static Collection<Setting<?>> all() {
     return TABLE.all();
+  }
+
+  public static @Nullable Setting<?> find(String name) {
+    return TABLE.find(name);
   }
 
   /** Checks the whole of one topic's own configs. */

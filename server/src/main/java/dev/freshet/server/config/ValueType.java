@@ -7,15 +7,25 @@ import org.jspecify.annotations.Nullable;
 
 /** The values that a setting takes, and how they are read from text and written back. */
 public abstract class ValueType<T> {
-  /** The type that clients are told. */
+  /** The type that clients are told, with Kafka's number for it. */
   public enum Kind {
-    BOOLEAN,
-    STRING,
-    INT,
-    SHORT,
-    LONG,
-    DOUBLE,
-    LIST
+    BOOLEAN(1),
+    STRING(2),
+    INT(3),
+    SHORT(4),
+    LONG(5),
+    DOUBLE(6),
+    LIST(7);
+
+    private final byte id;
+
+    Kind(int id) {
+      this.id = (byte) id;
+    }
+
+    public byte id() {
+      return id;
+    }
   }
 
   private final Kind kind;

@@ -1,6 +1,7 @@
 /**
  * Every setting under Kafka's name, typed, in tables ({@link BrokerSettings}, {@link
- * TopicSettings}), and the immutable configurations built from them. Uses nothing else of Freshet.
+ * TopicSettings}, {@link GroupSettings}), and the immutable configurations built from them. Uses
+ * nothing else of Freshet.
  */
 @NullMarked
 package dev.freshet.server.config;

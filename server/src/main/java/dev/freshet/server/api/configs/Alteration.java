@@ -1,0 +1,120 @@
+package dev.freshet.server.api.configs;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.freshet.server.config.BrokerConfig;
+import dev.freshet.server.config.BrokerSettings;
+import dev.freshet.server.config.ConfigException;
+import dev.freshet.server.config.GroupSettings;
+import dev.freshet.server.config.Setting;
+import dev.freshet.server.config.TopicSettings;
+import dev.freshet.server.metadata.ConfigResource;
+import dev.freshet.server.metadata.Controller;
+import dev.freshet.server.metadata.Outcome;
+import dev.freshet.server.metadata.Refusal;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What both of the APIs that alter configs ask for one resource. It succeeds or fails as a whole.
+ *
+ * @param keepsOthers whether the configs that no operation names stay as they are, or are removed
+ */
+record Alteration(ResourceRef target, List<Operation> operations, boolean keepsOthers) {
+  /**
+   * Reports each alteration's outcome, in order. The controller gets one at a time, so that a long
+   * request does not keep other work from it.
+   */
+  static CompletableFuture<Void> runAll(
+      List<Alteration> alterations,
+      Controller controller,
+      boolean validateOnly,
+      BiConsumer<ResourceRef, Outcome<?>> report) {
+    Set<ResourceRef> seen = new HashSet<>();
+    Set<ResourceRef> repeated = new HashSet<>();
+    for (Alteration alteration : alterations) {
+      if (!seen.add(alteration.target)) {
+        repeated.add(alteration.target);
+      }
+    }
+    CompletableFuture<Void> done = CompletableFuture.allOf();
+    for (Alteration next : alterations) {
+      done =
+          done.thenCompose(
+              previous ->
+                  next.run(controller, repeated.contains(next.target), validateOnly)
+                      .thenAccept(outcome -> report.accept(next.target, outcome)));
+    }
+    return done;
+  }
+
+  private CompletableFuture<Outcome<Map<String, String>>> run(
+      Controller controller, boolean isRepeated, boolean validateOnly) {
+    try {
+      if (isRepeated) {
+        throw ResourceRef.invalid("A request may name each resource only once.");
+      }
+      requireWellFormed();
+      ConfigResource resource = target.resolve(controller.image().brokerConfig().nodeId());
+      return controller.alterConfigs(
+          resource,
+          current -> edit(resource.type(), current, controller.image().brokerConfig()),
+          validateOnly);
+    } catch (Refusal refusal) {
+      return completedFuture(refusal.outcome());
+    }
+  }
+
+  private void requireWellFormed() throws Refusal {
+    var names = new HashSet<String>();
+    for (Operation operation : operations) {
+      if (!names.add(operation.name())) {
+        throw ResourceRef.invalid(
+            "A request may name " + ConfigException.printable(operation.name()) + " only once.");
+      }
+      operation.requireWellFormed();
+    }
+    if (target.type() == ResourceRef.TOPIC && target.name().isEmpty()) {
+      throw ResourceRef.invalid("The defaults of topics are set on brokers, not on an empty name.");
+    }
+  }
+
+  /** Runs on the controller, which itself checks the configs of a topic. */
+  private Map<String, String> edit(
+      ConfigResource.Type type, Map<String, String> current, BrokerConfig broker)
+      throws ConfigException, Refusal {
+    Map<String, String> next = keepsOthers ? new HashMap<>(current) : new HashMap<>();
+    for (Operation operation : operations) {
+      operation.applyTo(next, settingOf(type, operation.name()));
+    }
+    if (type == ConfigResource.Type.GROUP) {
+      GroupSettings.validate(next);
+    }
+    try {
+      if (type == ConfigResource.Type.CLUSTER) {
+        broker.validateClusterDefaults(next);
+      } else if (type == ConfigResource.Type.BROKER) {
+        broker.validatePerBroker(next);
+      }
+    } catch (ConfigException e) {
+      // For a broker's configs, Kafka's error is not INVALID_CONFIG.
+      throw ResourceRef.invalid(requireNonNull(e.getMessage()));
+    }
+    return next;
+  }
+
+  private static @Nullable Setting<?> settingOf(ConfigResource.Type type, String name) {
+    return switch (type) {
+      case TOPIC -> TopicSettings.find(name);
+      case BROKER, CLUSTER -> BrokerSettings.find(name);
+      case GROUP -> GroupSettings.find(name);
+    };
+  }
+}

@@ -1,0 +1,8 @@
+/**
+ * The APIs that read and change the configs of topics, brokers and groups. The tables in {@code
+ * config} say what is valid, and the controller stores it.
+ */
+@NullMarked
+package dev.freshet.server.api.configs;
+
+import org.jspecify.annotations.NullMarked;
