@@ -66,7 +66,7 @@ class DumpLogToolTest {
 
       append(broker, topic, producerId, 0, 25);
       broker.stop();
-      assertIndexesDescribeTheLog(folder, 25);
+      assertIndexesDescribeTheLog(folder, 25, 0);
       assertLastSnapshotHolds(folder, producerId, 25);
 
       broker.start().awaitServed(topic, 1);
@@ -76,7 +76,7 @@ class DumpLogToolTest {
       append(broker, topic, producerId, 45, 48);
       // A running Kafka pads its active indexes with zeros, which dump-log takes for damage.
       broker.stop();
-      assertIndexesDescribeTheLog(folder, 48);
+      assertIndexesDescribeTheLog(folder, 48, 2);
       assertLastSnapshotHolds(folder, producerId, 48);
     }
   }
@@ -107,7 +107,8 @@ class DumpLogToolTest {
     }
   }
 
-  private static void assertIndexesDescribeTheLog(PartitionFolder folder, int batchCount) {
+  private static void assertIndexesDescribeTheLog(
+      PartitionFolder folder, int batchCount, int restarts) {
     List<Path> segments = folder.files(".log");
     List<Path> indexes = folder.files(".index", ".timeindex");
     assertThat(segments).hasSize(batchCount / 10 + 1);
@@ -121,10 +122,12 @@ class DumpLogToolTest {
     List<String> batches =
         rewrite(lines, "baseOffset: \\d+ lastOffset: (\\d+) .* position: (\\d+) .*", "$1@$2");
     assertThat(batches).hasSize(batchCount);
-    // Each batch is longer than the index interval, so all but a segment's first have an entry.
+    // Each batch is longer than the index interval, so it has an entry unless it is the first
+    // of a segment or the first after a start.
     assertThat(rewrite(lines, "offset: (\\d+) position: (\\d+)", "$1@$2"))
-        .containsExactlyElementsOf(
-            batches.stream().filter(batch -> !batch.endsWith("@0")).toList());
+        .isSubsetOf(batches)
+        .doesNotHaveDuplicates()
+        .hasSizeGreaterThanOrEqualTo(batchCount - segments.size() - restarts);
     assertThat(rewrite(lines, "timestamp: (\\d+) offset: (\\d+)", "$2@$1"))
         .hasSizeGreaterThanOrEqualTo(segments.size())
         .isSubsetOf(
