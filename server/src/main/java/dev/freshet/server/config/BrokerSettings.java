@@ -288,12 +288,6 @@ public final class BrokerSettings {
           ints(0),
           4096,
           "The longest metadata of a committed offset.");
-  public static final Setting<Integer> OFFSETS_COMMIT_TIMEOUT_MS =
-      TABLE.add(
-          "offsets.commit.timeout.ms",
-          ints(1),
-          5000,
-          "How long a write to the offsets topic may take.");
   public static final Setting<Integer> OFFSETS_RETENTION_MINUTES =
       TABLE.add(
           "offsets.retention.minutes",
