@@ -1,0 +1,67 @@
+package dev.freshet.compat.benchmark;
+
+import java.util.Locale;
+import org.apache.kafka.common.record.internal.CompressionType;
+
+/** Everything that can be measured, in the order of the report. */
+enum Workload {
+  LAUNCH(Section.LIFECYCLE),
+  PARTITIONS(Section.LIFECYCLE),
+  PRODUCE(Section.STEADY),
+  BATCH(Section.STEADY),
+  LZ4(Section.STEADY),
+  ZSTD(Section.STEADY),
+  FETCH(Section.STEADY),
+  LATENCY(Section.STEADY),
+  COMMIT(Section.STEADY),
+  GROUP_COMMIT(Section.SLOW_DISK),
+  RESTART(Section.SCALE),
+  RECOVERY(Section.SCALE),
+  MANY_PARTITIONS(Section.SCALE),
+  COMPACTION(Section.SCALE);
+
+  /** One table of the report. Only workloads of {@link #STEADY} share broker processes. */
+  enum Section {
+    LIFECYCLE("Starting and partitions"),
+    STEADY("Steady load"),
+    SLOW_DISK("Group commit when a sync takes 2 ms"),
+    SCALE("Scale");
+
+    final String title;
+
+    Section(String title) {
+      this.title = title;
+    }
+  }
+
+  final Section section;
+
+  Workload(Section section) {
+    this.section = section;
+  }
+
+  void run(Trials trials) throws Exception {
+    switch (this) {
+      case LAUNCH -> LaunchWorkload.run(trials);
+      case PARTITIONS -> PartitionWorkloads.createAndCrash(trials);
+      case PRODUCE -> RawWorkloads.produceSingleRecords(trials);
+      case BATCH -> RawWorkloads.produceBatches(trials, CompressionType.NONE);
+      case LZ4 -> RawWorkloads.produceBatches(trials, CompressionType.LZ4);
+      case ZSTD -> RawWorkloads.produceBatches(trials, CompressionType.ZSTD);
+      case FETCH -> RawWorkloads.fetch(trials);
+      case LATENCY -> StockClientWorkloads.latency(trials);
+      case COMMIT -> StockClientWorkloads.commit(trials);
+      case GROUP_COMMIT -> GroupCommitWorkload.run(trials);
+      case RESTART -> RestartWorkloads.cleanRestart(trials);
+      case RECOVERY -> RestartWorkloads.recovery(trials);
+      case MANY_PARTITIONS -> PartitionWorkloads.underLimits(trials);
+      case COMPACTION -> CompactionWorkload.run(trials);
+    }
+  }
+
+  /** The name on the command line. */
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}
