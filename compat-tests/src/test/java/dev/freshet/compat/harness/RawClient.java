@@ -15,13 +15,20 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.common.message.ApiMessageType;
+import org.apache.kafka.common.message.DeleteRecordsResponseData;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.FetchResponseData.PartitionData;
+import org.apache.kafka.common.message.InitProducerIdRequestData;
+import org.apache.kafka.common.message.InitProducerIdResponseData;
 import org.apache.kafka.common.message.ListOffsetsRequestData;
 import org.apache.kafka.common.message.ListOffsetsResponseData;
 import org.apache.kafka.common.message.ListOffsetsResponseData.ListOffsetsPartitionResponse;
+import org.apache.kafka.common.message.MetadataRequestData;
+import org.apache.kafka.common.message.MetadataRequestData.MetadataRequestTopic;
+import org.apache.kafka.common.message.MetadataResponseData;
 import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.message.ProduceResponseData;
 import org.apache.kafka.common.message.ProduceResponseData.PartitionProduceResponse;
@@ -180,7 +187,7 @@ public final class RawClient implements AutoCloseable {
 
   /** Reads up to 1 MiB without waiting. */
   public PartitionData fetch(Topic topic, int partition, long offset) {
-    return fetch(Requests.fetch(topic, Requests.from(partition, offset)), 12);
+    return fetch(Requests.fetch(topic, Requests.readFrom(partition, offset)), 12);
   }
 
   /** Sends a Fetch for one partition and returns that partition's answer. */
@@ -197,6 +204,34 @@ public final class RawClient implements AutoCloseable {
 
   public long endOffset(Topic topic, int partition) {
     return listOffsets(Requests.listOffsets(topic.name(), partition, Requests.LATEST), 7).offset();
+  }
+
+  /** The partition's leader epoch, as Metadata tells it. */
+  public int leaderEpoch(Topic topic, int partition) {
+    var request = new MetadataRequestData();
+    request.topics().add(new MetadataRequestTopic().setName(topic.name()));
+    MetadataResponseData answer = call(request, 12);
+    var partitions = only(answer.topics()).partitions().stream();
+    return only(partitions.filter(p -> p.partitionIndex() == partition).toList()).leaderEpoch();
+  }
+
+  /** An id for an idempotent producer, whose first epoch is 0. */
+  public long newProducerId() {
+    var request = new InitProducerIdRequestData().setTransactionalId(null);
+    var answer = new AtomicReference<InitProducerIdResponseData>();
+    Eventually.holds( // Kafka refuses until it has obtained its first block of ids.
+        () -> {
+          answer.set(call(request, 4));
+          assertThat(answer.get().errorCode()).isZero();
+        });
+    return answer.get().producerId();
+  }
+
+  /** Moves the partition's log start to an offset. */
+  public void deleteRecords(Topic topic, int partition, long beforeOffset) {
+    DeleteRecordsResponseData answer =
+        call(Requests.deleteRecords(topic, partition, beforeOffset), 2);
+    assertThat(only(only(answer.topics()).partitions()).errorCode()).isZero();
   }
 
   @Override

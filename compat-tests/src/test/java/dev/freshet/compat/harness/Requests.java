@@ -2,6 +2,9 @@ package dev.freshet.compat.harness;
 
 import java.nio.ByteBuffer;
 import java.util.List;
+import org.apache.kafka.common.message.DeleteRecordsRequestData;
+import org.apache.kafka.common.message.DeleteRecordsRequestData.DeleteRecordsPartition;
+import org.apache.kafka.common.message.DeleteRecordsRequestData.DeleteRecordsTopic;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchRequestData.FetchPartition;
 import org.apache.kafka.common.message.FetchRequestData.FetchTopic;
@@ -43,7 +46,7 @@ public final class Requests {
   }
 
   /** Up to 1 MiB of a partition, from an offset on. */
-  public static FetchPartition from(int partition, long offset) {
+  public static FetchPartition readFrom(int partition, long offset) {
     return new FetchPartition()
         .setPartition(partition)
         .setFetchOffset(offset)
@@ -56,6 +59,16 @@ public final class Requests {
         .partitions()
         .add(new ListOffsetsPartition().setPartitionIndex(partition).setTimestamp(timestamp));
     var request = new ListOffsetsRequestData().setReplicaId(-1).setTimeoutMs(60_000);
+    request.topics().add(entry);
+    return request;
+  }
+
+  public static DeleteRecordsRequestData deleteRecords(Topic topic, int partition, long offset) {
+    var entry = new DeleteRecordsTopic().setName(topic.name());
+    entry
+        .partitions()
+        .add(new DeleteRecordsPartition().setPartitionIndex(partition).setOffset(offset));
+    var request = new DeleteRecordsRequestData().setTimeoutMs(60_000);
     request.topics().add(entry);
     return request;
   }

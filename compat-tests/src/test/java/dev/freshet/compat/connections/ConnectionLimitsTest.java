@@ -1,0 +1,83 @@
+package dev.freshet.compat.connections;
+
+import static dev.freshet.compat.harness.Answers.partitions;
+import static dev.freshet.compat.harness.Answers.values;
+import static dev.freshet.compat.harness.Requests.readFrom;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.freshet.compat.harness.Batch;
+import dev.freshet.compat.harness.BrokerProcess;
+import dev.freshet.compat.harness.Eventually;
+import dev.freshet.compat.harness.FreshetOnly;
+import dev.freshet.compat.harness.RawClient;
+import dev.freshet.compat.harness.Requests;
+import dev.freshet.compat.harness.Topic;
+import java.io.UncheckedIOException;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.common.message.ApiVersionsRequestData;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@FreshetOnly
+class ConnectionLimitsTest {
+  @AutoClose private final BrokerProcess broker = BrokerProcess.create();
+
+  @ParameterizedTest
+  @ValueSource(strings = {"max.connections", "max.connections.per.ip"})
+  void aConnectionPastTheLimitIsNotServedUntilAnotherCloses(String setting) {
+    broker.set(setting, 2).start();
+
+    try (var first = served()) {
+      try (var second = served();
+          var third = broker.connect()) {
+        assertThat(isAnswered(third)).isFalse();
+        assertThat(isAnswered(first)).isTrue();
+        assertThat(isAnswered(second)).isTrue();
+      }
+      served().close();
+    }
+  }
+
+  @Test
+  void anIdleConnectionIsClosedButOneThatWaitsForRecordsIsNot() {
+    Topic topic = broker.set("connections.max.idle.ms", 2_000).start().createTopic(1);
+
+    try (var waiting = broker.connect()) {
+      waiting.send(Requests.fetch(topic, readFrom(0, 0)).setMaxWaitMs(600_000), 12);
+      try (var idle = broker.connect()) {
+        assertThat(idle.isClosedByBroker()).isTrue();
+      }
+      try (var producer = broker.connect()) {
+        producer.produce(topic, 0, Batch.of("a"));
+      }
+
+      assertThat(values(partitions(waiting.receive()).get(0))).containsExactly("a");
+    }
+  }
+
+  /** Connects until the broker has noticed that earlier connections are gone. */
+  private RawClient served() {
+    var client = new AtomicReference<RawClient>();
+    Eventually.holds(
+        () -> {
+          client.set(broker.connect());
+          boolean answered = isAnswered(client.get());
+          if (!answered) {
+            client.get().close();
+          }
+          assertThat(answered).isTrue();
+        });
+    return client.get();
+  }
+
+  private static boolean isAnswered(RawClient client) {
+    try {
+      client.call(new ApiVersionsRequestData(), 0);
+      return true;
+    } catch (UncheckedIOException closed) {
+      return false;
+    }
+  }
+}
