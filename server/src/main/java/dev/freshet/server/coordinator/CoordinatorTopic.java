@@ -1,0 +1,14 @@
+package dev.freshet.server.coordinator;
+
+import org.jspecify.annotations.Nullable;
+
+/** The internal topic that a {@link Coordinator} keeps its records in. Any thread may use it. */
+public interface CoordinatorTopic {
+  String name();
+
+  /** Zero until the topic is created. */
+  int partitionCount();
+
+  /** Returns null if this broker does not lead the partition. */
+  @Nullable CoordinatorLog log(int partition);
+}

@@ -1,0 +1,147 @@
+package dev.freshet.server.coordinator;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gathers a shard's records into batches, appends them, and tells when they are safe. Owned by the
+ * shard's executor.
+ *
+ * <p>One append is under way at a time, since a batch must not reach the log if the one before it
+ * failed. Appends do not wait for syncs, so one sync covers many batches.
+ */
+final class Journal {
+  private static final int BATCH_HEADER_BYTES = 61;
+
+  private final CoordinatorLog log;
+  private final Executor owner;
+  private final Executor ownerViaPool;
+  private final Consumer<Errors> onFailure;
+  private final Deque<Batch> unwritten = new ArrayDeque<>();
+  private CompletableFuture<Errors> lastWrite = completedFuture(Errors.NONE);
+  private boolean flushing;
+
+  /**
+   * Makes a journal.
+   *
+   * @param ownerViaPool the owner, for callbacks on threads that must not do the owner's work
+   * @param onFailure run by the owner when records that were accepted may be lost
+   */
+  Journal(CoordinatorLog log, Executor owner, Executor ownerViaPool, Consumer<Errors> onFailure) {
+    this.log = log;
+    this.owner = owner;
+    this.ownerViaPool = ownerViaPool;
+    this.onFailure = onFailure;
+  }
+
+  /** Takes the replayed records as the last write: they too may be above the high watermark. */
+  void resumeAt(long endOffset) {
+    lastWrite = new CompletableFuture<>();
+    completeAtHighWatermark(endOffset, lastWrite);
+  }
+
+  /** Completes, on any thread, once all records so far are safe or one of them has failed. */
+  CompletableFuture<Errors> lastWrite() {
+    return lastWrite;
+  }
+
+  /** Queues records for one batch, or returns false if no batch can hold them. */
+  boolean add(List<EncodedRecord> records) {
+    int maxBytes = log.maxBatchBytes();
+    Batch open = unwritten.peekLast();
+    if (open != null && open.tryAdd(records, maxBytes)) {
+      return true;
+    }
+    var batch = new Batch();
+    if (!batch.tryAdd(records, maxBytes)) {
+      return false;
+    }
+    unwritten.add(batch);
+    lastWrite = batch.safe;
+    if (!flushing) {
+      flushing = true;
+      owner.execute(this::flush); // Operations that are already queued join the batch.
+    }
+    return true;
+  }
+
+  /** Fails the batches that have not been appended. */
+  void abandon(Errors error) {
+    for (Batch batch; (batch = unwritten.poll()) != null; ) {
+      batch.safe.complete(error);
+    }
+  }
+
+  private void flush() {
+    Batch batch = unwritten.poll();
+    if (batch == null) {
+      flushing = false;
+      return;
+    }
+    CompletableFuture<CoordinatorLog.Appended> append = log.append(batch.records);
+    var unused =
+        append.whenCompleteAsync(
+            (appended, thrown) -> afterAppend(batch, appended),
+            append.isDone() ? owner : ownerViaPool);
+  }
+
+  private void afterAppend(Batch batch, CoordinatorLog.@Nullable Appended appended) {
+    if (appended != null && appended.error() == Errors.NONE) {
+      completeAtHighWatermark(appended.endOffset(), batch.safe);
+      flush();
+    } else {
+      Errors error = forClients(appended == null ? null : appended.error());
+      onFailure.accept(error);
+      batch.safe.complete(error);
+    }
+  }
+
+  private void completeAtHighWatermark(long offset, CompletableFuture<Errors> safe) {
+    var unused =
+        log.awaitHighWatermark(offset)
+            .whenComplete(
+                (outcome, thrown) -> {
+                  Errors error = outcome == Errors.NONE ? outcome : forClients(outcome);
+                  if (error != Errors.NONE) {
+                    ownerViaPool.execute(() -> onFailure.accept(error));
+                  }
+                  safe.complete(error);
+                });
+  }
+
+  /** Both errors make a client look for its coordinator and try again. */
+  private static Errors forClients(@Nullable Errors logError) {
+    return logError == Errors.NOT_LEADER_OR_FOLLOWER || logError == Errors.KAFKA_STORAGE_ERROR
+        ? Errors.NOT_COORDINATOR
+        : Errors.COORDINATOR_NOT_AVAILABLE;
+  }
+
+  private static final class Batch {
+    final List<EncodedRecord> records = new ArrayList<>();
+    final CompletableFuture<Errors> safe = new CompletableFuture<>();
+    long sizeBytes = BATCH_HEADER_BYTES;
+
+    boolean tryAdd(List<EncodedRecord> more, int maxBytes) {
+      long grownBytes = sizeBytes;
+      int offsetDelta = records.size();
+      for (EncodedRecord record : more) {
+        grownBytes += record.sizeBytes(offsetDelta++);
+      }
+      if (grownBytes > maxBytes) {
+        return false;
+      }
+      sizeBytes = grownBytes;
+      records.addAll(more);
+      return true;
+    }
+  }
+}
