@@ -1,0 +1,45 @@
+package dev.freshet.server.api.groups;
+
+import dev.freshet.server.api.Api;
+import dev.freshet.server.api.Call;
+import dev.freshet.server.api.Handler;
+import dev.freshet.server.group.GroupCoordinator;
+import dev.freshet.server.runtime.Futures;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.message.DeleteGroupsRequestData;
+import org.apache.kafka.common.message.DeleteGroupsResponseData;
+import org.apache.kafka.common.message.DeleteGroupsResponseData.DeletableGroupResult;
+
+/** DeleteGroups. Version 3 adds an optional message to each group's error. */
+final class DeleteGroupsHandler implements Handler<DeleteGroupsRequestData> {
+  private final GroupCoordinator groups;
+
+  DeleteGroupsHandler(GroupCoordinator groups) {
+    this.groups = groups;
+  }
+
+  Api<DeleteGroupsRequestData> api() {
+    return new Api<>("DeleteGroups", 42, 0, 3, 2, () -> new DeleteGroupsRequestData(), this);
+  }
+
+  @Override
+  public CompletableFuture<DeleteGroupsResponseData> handle(
+      Call call, DeleteGroupsRequestData request) {
+    List<CompletableFuture<DeletableGroupResult>> answers = new ArrayList<>();
+    for (String groupId : new LinkedHashSet<>(request.groupsNames())) {
+      var result = new DeletableGroupResult().setGroupId(groupId);
+      answers.add(groups.delete(groupId).thenApply(error -> result.setErrorCode(error.code())));
+    }
+    call.tookEffect();
+    return Futures.allOf(answers)
+        .thenApply(
+            results -> {
+              var response = new DeleteGroupsResponseData();
+              response.results().addAll(results);
+              return response;
+            });
+  }
+}

@@ -1,0 +1,119 @@
+package dev.freshet.server.api.groups;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.freshet.server.api.Api;
+import dev.freshet.server.api.Call;
+import dev.freshet.server.api.Handler;
+import dev.freshet.server.coordinator.Coordinator;
+import dev.freshet.server.metadata.BrokerImage;
+import dev.freshet.server.metadata.Controller;
+import dev.freshet.server.metadata.Endpoint;
+import dev.freshet.server.metadata.Outcome;
+import dev.freshet.server.metadata.PartitionImage;
+import dev.freshet.server.metadata.TopicImage;
+import dev.freshet.server.metadata.TopicNames;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.apache.kafka.common.message.FindCoordinatorRequestData;
+import org.apache.kafka.common.message.FindCoordinatorResponseData;
+import org.apache.kafka.common.protocol.Errors;
+
+/**
+ * FindCoordinator. Version 1 adds the key type and error messages, 4 asks for many keys at once,
+ * and 6 adds the key type of share groups.
+ *
+ * <p>The first request creates {@code __consumer_offsets}, and is answered once that exists.
+ */
+final class FindCoordinatorHandler implements Handler<FindCoordinatorRequestData> {
+  private static final int GROUP = 0;
+  private static final int TRANSACTION = 1;
+  private static final int SHARE = 2;
+
+  private final Controller controller;
+
+  FindCoordinatorHandler(Controller controller) {
+    this.controller = controller;
+  }
+
+  Api<FindCoordinatorRequestData> api() {
+    return new Api<>("FindCoordinator", 10, 0, 6, 3, () -> new FindCoordinatorRequestData(), this);
+  }
+
+  @Override
+  public CompletableFuture<FindCoordinatorResponseData> handle(
+      Call call, FindCoordinatorRequestData request) {
+    if (request.keyType() != GROUP) {
+      return completedFuture(answer(call, request, key -> unsupported(request.keyType())));
+    }
+    TopicImage existing = controller.image().topic(TopicNames.CONSUMER_OFFSETS);
+    CompletableFuture<Outcome<TopicImage>> topic =
+        existing != null
+            ? completedFuture(Outcome.of(existing))
+            : controller.ensureInternalTopic(TopicNames.CONSUMER_OFFSETS);
+    call.tookEffect();
+    return topic.thenApply(outcome -> answer(call, request, key -> locate(call, outcome, key)));
+  }
+
+  private FindCoordinatorResponseData.Coordinator locate(
+      Call call, Outcome<TopicImage> topic, String groupId) {
+    if (!topic.succeeded()) {
+      return failure(
+          Errors.COORDINATOR_NOT_AVAILABLE,
+          "Cannot create " + TopicNames.CONSUMER_OFFSETS + ": " + topic.message());
+    }
+    List<PartitionImage> partitions = topic.value().partitions();
+    int leader = partitions.get(Coordinator.partitionFor(groupId, partitions.size())).leader();
+    BrokerImage broker = controller.image().broker(leader);
+    Endpoint endpoint = broker == null ? null : broker.endpoints().get(call.peer().listenerName());
+    if (endpoint == null) {
+      return failure(Errors.COORDINATOR_NOT_AVAILABLE, "The group's partition has no leader.");
+    }
+    return new FindCoordinatorResponseData.Coordinator()
+        .setNodeId(leader)
+        .setHost(endpoint.host())
+        .setPort(endpoint.port());
+  }
+
+  /** Not an error that clients retry, or a transactional producer would hang instead of failing. */
+  private static FindCoordinatorResponseData.Coordinator unsupported(int keyType) {
+    return switch (keyType) {
+      case TRANSACTION ->
+          failure(
+              Errors.UNSUPPORTED_VERSION,
+              "This broker does not support transactions. Remove transactional.id.");
+      case SHARE ->
+          failure(Errors.UNSUPPORTED_VERSION, "This broker does not support share groups.");
+      default -> failure(Errors.INVALID_REQUEST, "Unknown coordinator key type " + keyType + ".");
+    };
+  }
+
+  private static FindCoordinatorResponseData.Coordinator failure(Errors error, String message) {
+    return new FindCoordinatorResponseData.Coordinator()
+        .setErrorCode(error.code())
+        .setErrorMessage(message)
+        .setNodeId(-1)
+        .setPort(-1);
+  }
+
+  private static FindCoordinatorResponseData answer(
+      Call call,
+      FindCoordinatorRequestData request,
+      Function<String, FindCoordinatorResponseData.Coordinator> find) {
+    var response = new FindCoordinatorResponseData();
+    if (call.version() >= 4) {
+      for (String key : request.coordinatorKeys()) {
+        response.coordinators().add(find.apply(key).setKey(key));
+      }
+      return response;
+    }
+    var found = find.apply(request.key());
+    return response
+        .setErrorCode(found.errorCode())
+        .setErrorMessage(found.errorMessage())
+        .setNodeId(found.nodeId())
+        .setHost(found.host())
+        .setPort(found.port());
+  }
+}

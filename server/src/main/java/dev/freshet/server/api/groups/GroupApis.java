@@ -1,0 +1,26 @@
+package dev.freshet.server.api.groups;
+
+import dev.freshet.server.api.Api;
+import dev.freshet.server.group.GroupCoordinator;
+import dev.freshet.server.metadata.Controller;
+import java.util.List;
+
+/** The rows of the API table for groups and offsets. */
+public final class GroupApis {
+  private GroupApis() {}
+
+  public static List<Api<?>> of(GroupCoordinator groups, Controller controller) {
+    return List.of(
+        new OffsetCommitHandler(groups, controller).api(),
+        new OffsetFetchHandler(groups, controller).api(),
+        new FindCoordinatorHandler(controller).api(),
+        new JoinGroupHandler(groups).api(),
+        new HeartbeatHandler(groups).api(),
+        new LeaveGroupHandler(groups).api(),
+        new SyncGroupHandler(groups).api(),
+        new DescribeGroupsHandler(groups).api(),
+        new ListGroupsHandler(groups).api(),
+        new DeleteGroupsHandler(groups).api(),
+        new OffsetDeleteHandler(groups, controller).api());
+  }
+}

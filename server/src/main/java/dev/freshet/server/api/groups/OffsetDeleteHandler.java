@@ -1,0 +1,80 @@
+package dev.freshet.server.api.groups;
+
+import dev.freshet.server.api.Api;
+import dev.freshet.server.api.Call;
+import dev.freshet.server.api.Handler;
+import dev.freshet.server.group.GroupCoordinator;
+import dev.freshet.server.group.offsets.OffsetDeletion;
+import dev.freshet.server.group.offsets.PartitionName;
+import dev.freshet.server.metadata.Controller;
+import dev.freshet.server.metadata.MetadataImage;
+import dev.freshet.server.metadata.TopicImage;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.message.OffsetDeleteRequestData;
+import org.apache.kafka.common.message.OffsetDeleteResponseData;
+import org.apache.kafka.common.message.OffsetDeleteResponseData.OffsetDeleteResponsePartition;
+import org.apache.kafka.common.message.OffsetDeleteResponseData.OffsetDeleteResponseTopic;
+import org.apache.kafka.common.protocol.Errors;
+
+/** OffsetDelete, which has one version. */
+final class OffsetDeleteHandler implements Handler<OffsetDeleteRequestData> {
+  private final GroupCoordinator groups;
+  private final Controller controller;
+
+  OffsetDeleteHandler(GroupCoordinator groups, Controller controller) {
+    this.groups = groups;
+    this.controller = controller;
+  }
+
+  Api<OffsetDeleteRequestData> api() {
+    return new Api<>(
+        "OffsetDelete", 47, 0, 0, Api.NEVER_FLEXIBLE, () -> new OffsetDeleteRequestData(), this);
+  }
+
+  @Override
+  public CompletableFuture<OffsetDeleteResponseData> handle(
+      Call call, OffsetDeleteRequestData request) {
+    MetadataImage image = controller.image();
+    Set<PartitionName> asked = new LinkedHashSet<>();
+    Set<PartitionName> existing = new HashSet<>();
+    for (var askedTopic : request.topics()) {
+      TopicImage topic = image.topic(askedTopic.name());
+      for (var partition : askedTopic.partitions()) {
+        var name = new PartitionName(askedTopic.name(), partition.partitionIndex());
+        asked.add(name);
+        if (topic != null && name.index() >= 0 && name.index() < topic.partitions().size()) {
+          existing.add(name);
+        }
+      }
+    }
+    CompletableFuture<OffsetDeletion> result = groups.deleteOffsets(request.groupId(), existing);
+    call.tookEffect();
+    return result.thenApply(deletion -> answer(asked, existing, deletion));
+  }
+
+  private static OffsetDeleteResponseData answer(
+      Set<PartitionName> asked, Set<PartitionName> existing, OffsetDeletion deletion) {
+    var response = new OffsetDeleteResponseData().setErrorCode(deletion.error().code());
+    if (deletion.error() != Errors.NONE) {
+      return response;
+    }
+    for (PartitionName name : asked) {
+      OffsetDeleteResponseTopic topic = response.topics().find(name.topic());
+      if (topic == null) {
+        topic = new OffsetDeleteResponseTopic().setName(name.topic());
+        response.topics().add(topic);
+      }
+      var partition = new OffsetDeleteResponsePartition().setPartitionIndex(name.index());
+      if (!existing.contains(name)) {
+        partition.setErrorCode(Errors.UNKNOWN_TOPIC_OR_PARTITION.code());
+      } else if (deletion.topicsInUse().contains(name.topic())) {
+        partition.setErrorCode(Errors.GROUP_SUBSCRIBED_TO_TOPIC.code());
+      }
+      topic.partitions().add(partition);
+    }
+    return response;
+  }
+}

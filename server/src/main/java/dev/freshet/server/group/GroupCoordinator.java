@@ -1,0 +1,177 @@
+package dev.freshet.server.group;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.freshet.server.config.BrokerConfig;
+import dev.freshet.server.config.BrokerSettings;
+import dev.freshet.server.coordinator.Coordinator;
+import dev.freshet.server.coordinator.CoordinatorTopic;
+import dev.freshet.server.coordinator.Environment;
+import dev.freshet.server.coordinator.Operation;
+import dev.freshet.server.group.classic.GroupDescription;
+import dev.freshet.server.group.classic.JoinRequest;
+import dev.freshet.server.group.classic.JoinResult;
+import dev.freshet.server.group.classic.LeaveResult;
+import dev.freshet.server.group.classic.SyncRequest;
+import dev.freshet.server.group.classic.SyncResult;
+import dev.freshet.server.group.offsets.CommitRequest;
+import dev.freshet.server.group.offsets.CommitResult;
+import dev.freshet.server.group.offsets.FetchedOffsets;
+import dev.freshet.server.group.offsets.OffsetDeletion;
+import dev.freshet.server.group.offsets.PartitionName;
+import dev.freshet.server.group.offsets.TopicIds;
+import dev.freshet.server.group.record.GroupRecord;
+import dev.freshet.server.group.record.GroupRecordCodec;
+import dev.freshet.server.group.registry.GroupListing;
+import dev.freshet.server.group.registry.MemberClaim;
+import dev.freshet.server.runtime.Futures;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The broker's groups and committed offsets. Any thread may call it, and calls about one group take
+ * effect in the order in which they were made. Its futures never fail: errors are in the answers.
+ */
+public final class GroupCoordinator implements AutoCloseable {
+  private final Coordinator<GroupRecord, GroupState> coordinator;
+  private final Sweeper sweeper;
+
+  GroupCoordinator(
+      CoordinatorTopic topic,
+      TopicIds topicIds,
+      BrokerConfig config,
+      Environment environment,
+      Supplier<UUID> randomIds) {
+    this.coordinator =
+        new Coordinator<>(
+            topic,
+            new GroupRecordCodec(),
+            effects -> new GroupState(effects, config, topicIds, randomIds),
+            environment);
+    this.sweeper =
+        new Sweeper(
+            coordinator,
+            environment,
+            config.get(BrokerSettings.OFFSETS_RETENTION_CHECK_INTERVAL_MS));
+    sweeper.start();
+  }
+
+  public CompletableFuture<JoinResult> join(JoinRequest request) {
+    return submitNamed(
+        request.groupId(),
+        (state, reply) -> state.classic.join(request, reply),
+        error -> JoinResult.failed(error, request.memberId()));
+  }
+
+  public CompletableFuture<SyncResult> sync(SyncRequest request) {
+    // A load forgets a rebalance that was under way, so the member may as well join again.
+    return submitNamed(
+        request.groupId(),
+        (state, reply) -> state.classic.sync(request, reply),
+        error -> SyncResult.failed(whileLoading(error, Errors.REBALANCE_IN_PROGRESS)));
+  }
+
+  public CompletableFuture<Errors> heartbeat(String groupId, MemberClaim claim) {
+    // No session runs during a load, so the member has nothing to fear or to do.
+    return submitNamed(
+        groupId,
+        (state, reply) -> state.classic.heartbeat(groupId, claim, reply),
+        error -> whileLoading(error, Errors.NONE));
+  }
+
+  public CompletableFuture<LeaveResult> leave(String groupId, List<MemberClaim> leavers) {
+    return submitNamed(
+        groupId,
+        (state, reply) -> reply.send(state.classic.leave(groupId, leavers)),
+        LeaveResult::failed);
+  }
+
+  public CompletableFuture<CommitResult> commitOffsets(CommitRequest request) {
+    return coordinator.submit(
+        request.groupId(),
+        (state, reply) -> reply.send(state.offsets.commit(request)),
+        CommitResult::failed);
+  }
+
+  /** Looks up the offsets of some partitions or, given null, of all. */
+  public CompletableFuture<FetchedOffsets> fetchOffsets(
+      String groupId, @Nullable List<PartitionName> partitions) {
+    return coordinator.submit(
+        groupId,
+        (state, reply) -> reply.send(state.offsets.fetch(groupId, partitions)),
+        FetchedOffsets::failed);
+  }
+
+  public CompletableFuture<OffsetDeletion> deleteOffsets(
+      String groupId, Set<PartitionName> partitions) {
+    return submitNamed(
+        groupId,
+        (state, reply) -> reply.send(state.offsets.delete(groupId, partitions)),
+        OffsetDeletion::failed);
+  }
+
+  public CompletableFuture<GroupDescription> describe(String groupId) {
+    return coordinator.submit(
+        groupId,
+        (state, reply) -> reply.send(state.classic.describe(groupId)),
+        GroupDescription::failed);
+  }
+
+  public CompletableFuture<Errors> delete(String groupId) {
+    return coordinator.submit(
+        groupId, (state, reply) -> reply.send(state.delete(groupId)), error -> error);
+  }
+
+  public CompletableFuture<ListedGroups> list() {
+    List<CompletableFuture<ListedGroups>> parts = new ArrayList<>();
+    for (int partition = 0; partition < coordinator.partitionCount(); partition++) {
+      parts.add(
+          coordinator.submitTo(
+              partition,
+              (state, reply) -> reply.send(new ListedGroups(Errors.NONE, state.list())),
+              error -> new ListedGroups(error, List.of())));
+    }
+    return Futures.allOf(parts).thenApply(GroupCoordinator::merge);
+  }
+
+  /** Has the tombstones of deleted topics' offsets written. No client sees them meanwhile. */
+  void onTopicsDeleted() {
+    sweeper.requestPass();
+  }
+
+  @Override
+  public void close() {
+    sweeper.close();
+    coordinator.close();
+  }
+
+  /** For old clients' sake the empty id can hold offsets, but no members. */
+  private <T> CompletableFuture<T> submitNamed(
+      String groupId, Operation<GroupState, T> operation, Function<Errors, T> failure) {
+    return groupId.isEmpty()
+        ? completedFuture(failure.apply(Errors.INVALID_GROUP_ID))
+        : coordinator.submit(groupId, operation, failure);
+  }
+
+  private static Errors whileLoading(Errors error, Errors instead) {
+    return error == Errors.COORDINATOR_LOAD_IN_PROGRESS ? instead : error;
+  }
+
+  private static ListedGroups merge(List<ListedGroups> parts) {
+    List<GroupListing> groups = new ArrayList<>();
+    for (ListedGroups part : parts) {
+      if (part.error() != Errors.NONE && part.error() != Errors.NOT_COORDINATOR) {
+        return part;
+      }
+      groups.addAll(part.groups());
+    }
+    return new ListedGroups(Errors.NONE, groups);
+  }
+}

@@ -1,0 +1,101 @@
+package dev.freshet.server.group;
+
+import dev.freshet.server.config.BrokerConfig;
+import dev.freshet.server.config.BrokerSettings;
+import dev.freshet.server.coordinator.Effects;
+import dev.freshet.server.coordinator.StateMachine;
+import dev.freshet.server.group.classic.ClassicGroups;
+import dev.freshet.server.group.classic.ClassicSettings;
+import dev.freshet.server.group.offsets.Offsets;
+import dev.freshet.server.group.offsets.TopicIds;
+import dev.freshet.server.group.record.GroupRecord;
+import dev.freshet.server.group.record.GroupRecord.ClassicGroupDeleted;
+import dev.freshet.server.group.record.GroupRecord.ClassicGroupSettled;
+import dev.freshet.server.group.record.GroupRecord.OffsetCommitted;
+import dev.freshet.server.group.record.GroupRecord.OffsetDeleted;
+import dev.freshet.server.group.registry.Group;
+import dev.freshet.server.group.registry.GroupListing;
+import dev.freshet.server.group.registry.GroupRegistry;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.apache.kafka.common.protocol.Errors;
+
+/** The groups and offsets of one partition of {@code __consumer_offsets}, owned by its executor. */
+final class GroupState implements StateMachine<GroupRecord> {
+  private final GroupRegistry groups = new GroupRegistry();
+  private final Effects<GroupRecord> effects;
+  final Offsets offsets;
+  final ClassicGroups classic;
+
+  GroupState(
+      Effects<GroupRecord> effects,
+      BrokerConfig config,
+      TopicIds topicIds,
+      Supplier<UUID> randomIds) {
+    this.effects = effects;
+    this.offsets =
+        new Offsets(
+            groups,
+            effects,
+            topicIds,
+            config.get(BrokerSettings.OFFSET_METADATA_MAX_BYTES),
+            TimeUnit.MINUTES.toMillis(config.get(BrokerSettings.OFFSETS_RETENTION_MINUTES)));
+    var settings =
+        new ClassicSettings(
+            config.get(BrokerSettings.GROUP_MIN_SESSION_TIMEOUT_MS),
+            config.get(BrokerSettings.GROUP_MAX_SESSION_TIMEOUT_MS),
+            config.get(BrokerSettings.GROUP_INITIAL_REBALANCE_DELAY_MS),
+            config.get(BrokerSettings.GROUP_MAX_SIZE));
+    this.classic = new ClassicGroups(groups, effects, settings, randomIds);
+  }
+
+  @Override
+  public void apply(GroupRecord record) {
+    if (record instanceof OffsetCommitted committed) {
+      offsets.apply(committed);
+    } else if (record instanceof OffsetDeleted deleted) {
+      offsets.apply(deleted);
+    } else if (record instanceof ClassicGroupSettled settled) {
+      classic.apply(settled);
+    } else {
+      classic.apply((ClassicGroupDeleted) record);
+    }
+  }
+
+  @Override
+  public void onLoaded() {
+    classic.onLoaded();
+  }
+
+  List<GroupListing> list() {
+    return groups.all().stream().map(Group::listing).toList();
+  }
+
+  Set<String> groupIds() {
+    return groups.ids();
+  }
+
+  Errors delete(String groupId) {
+    Group group = groups.get(groupId);
+    if (group == null) {
+      return Errors.GROUP_ID_NOT_FOUND;
+    }
+    if (!group.isEmpty()) {
+      return Errors.NON_EMPTY_GROUP;
+    }
+    offsets.deleteAll(groupId);
+    return deleteIfUnused(groupId) ? Errors.NONE : Errors.UNKNOWN_SERVER_ERROR;
+  }
+
+  /** Deletes a group that has neither members nor offsets, and tells whether it did. */
+  boolean deleteIfUnused(String groupId) {
+    Group group = groups.get(groupId);
+    return group != null
+        && group.isEmpty()
+        && offsets.count(groupId) == 0
+        && effects.write(List.of(group.tombstone()));
+  }
+}

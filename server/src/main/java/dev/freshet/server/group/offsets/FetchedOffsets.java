@@ -1,0 +1,12 @@
+package dev.freshet.server.group.offsets;
+
+import dev.freshet.server.group.record.CommittedOffset;
+import java.util.Map;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Committed offsets, those of a topic next to each other. A partition with none is absent. */
+public record FetchedOffsets(Errors error, Map<PartitionName, CommittedOffset> offsets) {
+  public static FetchedOffsets failed(Errors error) {
+    return new FetchedOffsets(error, Map.of());
+  }
+}

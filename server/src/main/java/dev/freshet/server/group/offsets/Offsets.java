@@ -1,0 +1,212 @@
+package dev.freshet.server.group.offsets;
+
+import dev.freshet.server.coordinator.Effects;
+import dev.freshet.server.group.record.CommittedOffset;
+import dev.freshet.server.group.record.GroupRecord;
+import dev.freshet.server.group.record.GroupRecord.OffsetCommitted;
+import dev.freshet.server.group.record.GroupRecord.OffsetDeleted;
+import dev.freshet.server.group.record.GroupRecordCodec;
+import dev.freshet.server.group.registry.Group;
+import dev.freshet.server.group.registry.GroupRegistry;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The committed offsets of one coordinator partition. Owned by that partition's executor.
+ *
+ * <p>An offset counts only while its topic id is the current one for the topic's name. So it is
+ * gone the moment that its topic is, however late its tombstone is written.
+ */
+public final class Offsets {
+  private final GroupRegistry groups;
+  private final Effects<GroupRecord> effects;
+  private final TopicIds topicIds;
+  private final int maxMetadataLength;
+  private final long retentionMs;
+  private final Map<String, Map<PartitionName, CommittedOffset>> byGroup = new HashMap<>();
+
+  public Offsets(
+      GroupRegistry groups,
+      Effects<GroupRecord> effects,
+      TopicIds topicIds,
+      int maxMetadataLength,
+      long retentionMs) {
+    this.groups = groups;
+    this.effects = effects;
+    this.topicIds = topicIds;
+    this.maxMetadataLength = maxMetadataLength;
+    this.retentionMs = retentionMs;
+  }
+
+  public void apply(OffsetCommitted record) {
+    groups.ensureExists(record.groupId());
+    byGroup
+        .computeIfAbsent(record.groupId(), id -> new TreeMap<>())
+        .put(new PartitionName(record.topic(), record.partition()), record.offset());
+  }
+
+  public void apply(OffsetDeleted record) {
+    Map<PartitionName, CommittedOffset> offsets = byGroup.get(record.groupId());
+    if (offsets != null) {
+      offsets.remove(new PartitionName(record.topic(), record.partition()));
+      if (offsets.isEmpty()) {
+        byGroup.remove(record.groupId());
+      }
+    }
+  }
+
+  public CommitResult commit(CommitRequest request) {
+    Errors refusal = admit(request);
+    if (refusal != Errors.NONE) {
+      return CommitResult.failed(refusal);
+    }
+    long nowMs = effects.wallMs();
+    long expireMs = expireTimestampMs(nowMs, request.retentionMs());
+    List<OffsetCommitted> records = new ArrayList<>(request.entries().size());
+    Set<Integer> oversized = new HashSet<>();
+    for (int i = 0; i < request.entries().size(); i++) {
+      CommitRequest.Entry entry = request.entries().get(i);
+      String metadata = entry.metadata();
+      if (metadata.length() > maxMetadataLength || !GroupRecordCodec.canStore(metadata)) {
+        oversized.add(i);
+        continue;
+      }
+      var offset =
+          new CommittedOffset(
+              entry.topicId(), entry.offset(), entry.leaderEpoch(), metadata, nowMs, expireMs);
+      records.add(new OffsetCommitted(request.groupId(), entry.topic(), entry.partition(), offset));
+    }
+    return effects.write(records)
+        ? new CommitResult(Errors.NONE, oversized)
+        : CommitResult.failed(Errors.INVALID_COMMIT_OFFSET_SIZE);
+  }
+
+  /** Looks up the offsets of some partitions or, given null, of all. */
+  public FetchedOffsets fetch(String groupId, @Nullable List<PartitionName> partitions) {
+    Map<PartitionName, CommittedOffset> stored = offsetsOf(groupId);
+    Map<PartitionName, CommittedOffset> found = new LinkedHashMap<>();
+    for (PartitionName partition : partitions == null ? stored.keySet() : partitions) {
+      CommittedOffset offset = stored.get(partition);
+      if (offset != null && !isOrphan(partition, offset)) {
+        found.put(partition, offset);
+      }
+    }
+    return new FetchedOffsets(Errors.NONE, found);
+  }
+
+  /** Deletes offsets at a client's request, except those that the group's members depend on. */
+  public OffsetDeletion delete(String groupId, Set<PartitionName> partitions) {
+    Group group = groups.get(groupId);
+    if (group == null) {
+      return OffsetDeletion.failed(Errors.GROUP_ID_NOT_FOUND);
+    }
+    Predicate<String> subscribed = group.subscribedTopics();
+    if (subscribed == null) {
+      return OffsetDeletion.failed(Errors.NON_EMPTY_GROUP);
+    }
+    Set<String> inUse =
+        partitions.stream()
+            .map(PartitionName::topic)
+            .filter(subscribed)
+            .collect(Collectors.toSet());
+    boolean written =
+        deleteWhere(
+            groupId,
+            (partition, offset) ->
+                partitions.contains(partition) && !inUse.contains(partition.topic()));
+    return new OffsetDeletion(written ? Errors.NONE : Errors.UNKNOWN_SERVER_ERROR, inUse);
+  }
+
+  public void deleteAll(String groupId) {
+    deleteWhere(groupId, (partition, offset) -> true);
+  }
+
+  /** Writes the tombstones of offsets whose topic was deleted. */
+  public void deleteOrphans(String groupId) {
+    deleteWhere(groupId, this::isOrphan);
+  }
+
+  /**
+   * Deletes the offsets that no member has needed for the retention time. That counts from the
+   * commit or from when the group emptied, whichever is later.
+   */
+  public void deleteExpired(String groupId) {
+    Group group = groups.get(groupId);
+    if (group == null || group.isRebalancing()) {
+      return;
+    }
+    Predicate<String> subscribed = group.subscribedTopics();
+    if (subscribed == null) {
+      return;
+    }
+    long nowMs = effects.wallMs();
+    deleteWhere(
+        groupId,
+        (partition, offset) ->
+            !subscribed.test(partition.topic()) && nowMs >= expiresAtMs(offset, group));
+  }
+
+  /** How many offsets a group has in the log. */
+  public int count(String groupId) {
+    return offsetsOf(groupId).size();
+  }
+
+  private Errors admit(CommitRequest request) {
+    Group group = groups.get(request.groupId());
+    if (group != null) {
+      return group.admitCommit(request.claim());
+    }
+    if (!GroupRecordCodec.canStore(request.groupId())) {
+      return Errors.INVALID_GROUP_ID;
+    }
+    return request.claim().generation() < 0 ? Errors.NONE : Errors.GROUP_ID_NOT_FOUND;
+  }
+
+  private static long expireTimestampMs(long nowMs, long requestedRetentionMs) {
+    return requestedRetentionMs == CommitRequest.DEFAULT_RETENTION
+        ? CommittedOffset.NO_EXPIRY
+        : nowMs + Math.min(requestedRetentionMs, Long.MAX_VALUE - nowMs);
+  }
+
+  private long expiresAtMs(CommittedOffset offset, Group group) {
+    return offset.expireTimestampMs() != CommittedOffset.NO_EXPIRY
+        ? offset.expireTimestampMs()
+        : Math.max(offset.commitTimestampMs(), group.emptiedAtMs()) + retentionMs;
+  }
+
+  private boolean isOrphan(PartitionName partition, CommittedOffset offset) {
+    return !offset.topicId().equals(topicIds.idOf(partition.topic()));
+  }
+
+  /** Writes each tombstone by itself, so that any number of them can be spread over batches. */
+  private boolean deleteWhere(String groupId, BiPredicate<PartitionName, CommittedOffset> doomed) {
+    List<OffsetDeleted> tombstones = new ArrayList<>();
+    offsetsOf(groupId)
+        .forEach(
+            (partition, offset) -> {
+              if (doomed.test(partition, offset)) {
+                tombstones.add(new OffsetDeleted(groupId, partition.topic(), partition.index()));
+              }
+            });
+    boolean allWritten = true;
+    for (OffsetDeleted tombstone : tombstones) {
+      allWritten &= effects.write(List.of(tombstone));
+    }
+    return allWritten;
+  }
+
+  private Map<PartitionName, CommittedOffset> offsetsOf(String groupId) {
+    return byGroup.getOrDefault(groupId, Map.of());
+  }
+}

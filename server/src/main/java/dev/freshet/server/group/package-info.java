@@ -1,0 +1,9 @@
+/**
+ * The group coordinator. This package joins the parts, which do not know of each other: {@code
+ * offsets}, and one package for each group protocol. They meet in {@code registry}, and write what
+ * {@code record} defines.
+ */
+@NullMarked
+package dev.freshet.server.group;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,71 @@
+package dev.freshet.server.group.record;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import org.apache.kafka.common.protocol.ByteBufferAccessor;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the field types of Kafka's record schemas into a buffer that grows. */
+final class FieldWriter {
+  private ByteBuffer buffer = ByteBuffer.allocate(64);
+
+  FieldWriter int16(int value) {
+    room(Short.BYTES).putShort((short) value);
+    return this;
+  }
+
+  FieldWriter int32(int value) {
+    room(Integer.BYTES).putInt(value);
+    return this;
+  }
+
+  FieldWriter int64(long value) {
+    room(Long.BYTES).putLong(value);
+    return this;
+  }
+
+  FieldWriter unsignedVarint(int value) {
+    new ByteBufferAccessor(room(5)).writeUnsignedVarint(value);
+    return this;
+  }
+
+  FieldWriter string(@Nullable String value) {
+    if (value == null) {
+      return int16(-1);
+    }
+    byte[] utf8 = value.getBytes(UTF_8);
+    if (utf8.length > Short.MAX_VALUE) {
+      throw new IllegalArgumentException("Cannot store a string of " + utf8.length + " bytes");
+    }
+    return int16(utf8.length).raw(utf8);
+  }
+
+  FieldWriter compactString(String value) {
+    byte[] utf8 = value.getBytes(UTF_8);
+    return unsignedVarint(utf8.length + 1).raw(utf8);
+  }
+
+  FieldWriter bytes(byte[] value) {
+    return int32(value.length).raw(value);
+  }
+
+  byte[] toArray() {
+    var written = new byte[buffer.position()];
+    buffer.get(0, written);
+    return written;
+  }
+
+  private FieldWriter raw(byte[] value) {
+    room(value.length).put(value);
+    return this;
+  }
+
+  private ByteBuffer room(int bytes) {
+    if (buffer.remaining() < bytes) {
+      int capacity = Math.max(buffer.capacity() * 2, buffer.position() + bytes);
+      buffer = ByteBuffer.allocate(capacity).put(buffer.flip());
+    }
+    return buffer;
+  }
+}

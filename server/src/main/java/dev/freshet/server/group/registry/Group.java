@@ -1,0 +1,29 @@
+package dev.freshet.server.group.registry;
+
+import dev.freshet.server.group.record.GroupRecord;
+import java.util.function.Predicate;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** What offsets and administration need to know of a group, whatever its protocol. */
+public interface Group {
+  GroupListing listing();
+
+  /** Whether it has no members. */
+  boolean isEmpty();
+
+  /** When its last member left; -1 if it has members or never had any. */
+  long emptiedAtMs();
+
+  /** Whether its members are about to change what they consume. */
+  boolean isRebalancing();
+
+  /** Tells which topics its members may be consuming; null if they are not consumers at all. */
+  @Nullable Predicate<String> subscribedTopics();
+
+  /** Decides whether a client may commit offsets. A member that may is thereby seen alive. */
+  Errors admitCommit(MemberClaim claim);
+
+  /** The record that deletes it. */
+  GroupRecord tombstone();
+}

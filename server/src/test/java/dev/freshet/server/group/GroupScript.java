@@ -1,0 +1,226 @@
+package dev.freshet.server.group;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.freshet.server.config.BrokerConfig;
+import dev.freshet.server.config.ConfigException;
+import dev.freshet.server.coordinator.Environment;
+import dev.freshet.server.coordinator.MemoryLog;
+import dev.freshet.server.group.classic.JoinRequest;
+import dev.freshet.server.group.classic.JoinResult;
+import dev.freshet.server.group.classic.MemberProfile;
+import dev.freshet.server.group.classic.SyncRequest;
+import dev.freshet.server.group.classic.SyncResult;
+import dev.freshet.server.group.offsets.CommitRequest;
+import dev.freshet.server.group.offsets.CommitResult;
+import dev.freshet.server.group.offsets.FetchedOffsets;
+import dev.freshet.server.group.record.StoredMember;
+import dev.freshet.server.group.registry.MemberClaim;
+import dev.freshet.server.runtime.ManualClock;
+import dev.freshet.server.runtime.ManualExecutor;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.protocol.Errors;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+
+/** What tests of the group coordinator share: a broker's parts, by hand, and its clients' moves. */
+abstract class GroupScript {
+  static final String GROUP = "group";
+  static final int SESSION_MS = 10_000;
+  static final int REBALANCE_MS = 25_000;
+  static final MemberClaim OUTSIDER = new MemberClaim("", null, -1);
+
+  final ManualClock clock = new ManualClock();
+  final ManualExecutor pool = new ManualExecutor();
+  final ManualExecutor eventLoop = new ManualExecutor();
+  final MemoryLog log = new MemoryLog();
+  final Map<String, Uuid> topics = new HashMap<>();
+  private final Map<String, String> settings = new HashMap<>();
+  private final List<Throwable> fatal = new ArrayList<>();
+  private long lastId;
+  GroupCoordinator groups;
+
+  @BeforeEach
+  void start() {
+    createTopic("orders");
+    createTopic("payments");
+    restartWith("group.initial.rebalance.delay.ms", 0);
+  }
+
+  @AfterEach
+  void noInvariantBroke() {
+    assertThat(fatal).isEmpty();
+  }
+
+  void restartWith(String setting, long value) {
+    settings.put(setting, Long.toString(value));
+    restart();
+  }
+
+  void restart() {
+    if (groups != null) {
+      groups.close();
+    }
+    try {
+      groups =
+          new GroupCoordinator(
+              log,
+              topics::get,
+              BrokerConfig.parse(settings),
+              new Environment(clock, pool, List.of(eventLoop), fatal::add),
+              () -> new UUID(0, ++lastId));
+    } catch (ConfigException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  void createTopic(String name) {
+    topics.put(name, new Uuid(1, ++lastId));
+  }
+
+  /** Forms a stable group, led by the first. Each member is assigned its own id. */
+  List<Client> stableGroup(Client... clients) {
+    for (Client client : clients) {
+      client.join();
+    }
+    if (clients.length > 1) {
+      clients[0].join();
+    }
+    clients[0].assign(clients);
+    for (Client client : clients) {
+      client.sync();
+      assertThat(client.assignment()).isEqualTo(client.id);
+    }
+    return List.of(clients);
+  }
+
+  /** Lets time pass while some members send a heartbeat every second. */
+  void advanceWithHeartbeats(long ms, Client... alive) {
+    for (long left = ms; left > 0; left -= 1000) {
+      Stream.of(alive).forEach(Client::heartbeat);
+      clock.advance(Math.min(left, 1000));
+    }
+  }
+
+  String state() {
+    return now(groups.describe(GROUP)).state();
+  }
+
+  List<String> memberIds() {
+    return now(groups.describe(GROUP)).members().stream().map(StoredMember::id).toList();
+  }
+
+  CompletableFuture<CommitResult> commit(MemberClaim claim, String topic, long offset) {
+    return groups.commitOffsets(
+        new CommitRequest(GROUP, claim, -1, List.of(entry(topic, 0, offset, ""))));
+  }
+
+  CommitRequest.Entry entry(String topic, int partition, long offset, String metadata) {
+    return new CommitRequest.Entry(topic, topics.get(topic), partition, offset, -1, metadata);
+  }
+
+  /** The group's offsets of partition 0, by topic. */
+  Map<String, Long> offsets() {
+    FetchedOffsets fetched = now(groups.fetchOffsets(GROUP, null));
+    assertThat(fetched.error()).isEqualTo(Errors.NONE);
+    Map<String, Long> offsets = new HashMap<>();
+    fetched.offsets().forEach((name, offset) -> offsets.put(name.topic(), offset.offset()));
+    return offsets;
+  }
+
+  static <T> T now(CompletableFuture<T> answer) {
+    assertThat(answer).as("the answer").isDone();
+    return answer.join();
+  }
+
+  /** A consumer of "orders", whose fields a test may change before it joins. */
+  final class Client {
+    String id = "";
+    String instanceId;
+    String clientId = "client";
+    String protocolType = "consumer";
+    List<String> protocols = List.of("range");
+    byte[] metadata = {0, 0, 0, 0, 0, 1, 0, 6, 'o', 'r', 'd', 'e', 'r', 's'};
+    int sessionMs = SESSION_MS;
+    int rebalanceMs = REBALANCE_MS;
+    boolean modern = true;
+    int generation = -1;
+    CompletableFuture<JoinResult> joined;
+    CompletableFuture<SyncResult> synced;
+
+    Client instance(String instanceId) {
+      this.instanceId = instanceId;
+      return this;
+    }
+
+    Client supporting(String... names) {
+      protocols = List.of(names);
+      return this;
+    }
+
+    /** Joins, asking for an id first if it must. */
+    Client join() {
+      sendJoin();
+      if (joined.isDone() && joined.join().error() == Errors.MEMBER_ID_REQUIRED) {
+        sendJoin();
+      }
+      return this;
+    }
+
+    Client sendJoin() {
+      Map<String, byte[]> offered = new LinkedHashMap<>();
+      protocols.forEach(name -> offered.put(name, metadata));
+      var profile =
+          new MemberProfile(instanceId, clientId, "/host", sessionMs, rebalanceMs, offered);
+      joined =
+          groups
+              .join(new JoinRequest(GROUP, id, protocolType, profile, modern, modern))
+              .whenComplete(
+                  (result, thrown) -> {
+                    id = result.memberId().isEmpty() ? id : result.memberId();
+                    generation = result.error() == Errors.NONE ? result.generation() : generation;
+                  });
+      return this;
+    }
+
+    void sync() {
+      assign();
+    }
+
+    void assign(Client... members) {
+      Map<String, byte[]> assignments = new HashMap<>();
+      Stream.of(members).forEach(member -> assignments.put(member.id, member.id.getBytes(UTF_8)));
+      synced = groups.sync(new SyncRequest(GROUP, claim(), null, null, assignments));
+    }
+
+    String assignment() {
+      assertThat(now(synced).error()).isEqualTo(Errors.NONE);
+      return new String(now(synced).assignment(), UTF_8);
+    }
+
+    Errors heartbeat() {
+      return now(groups.heartbeat(GROUP, claim()));
+    }
+
+    Errors commit(String topic, long offset) {
+      return now(GroupScript.this.commit(claim(), topic, offset)).error();
+    }
+
+    Errors leave() {
+      return now(groups.leave(GROUP, List.of(claim()))).memberErrors().get(0);
+    }
+
+    MemberClaim claim() {
+      return new MemberClaim(id, instanceId, generation);
+    }
+  }
+}
