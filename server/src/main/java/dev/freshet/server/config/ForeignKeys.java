@@ -39,7 +39,7 @@ final class ForeignKeys {
           new Refused("zookeeper.connect", "", "ZooKeeper mode"));
 
   private static final String LISTENER_PREFIX = "listener.name.";
-  private static final int MAX_NAMED_KEYS = 100;
+  private static final int MAX_NAMED_KEYS = 500;
 
   private ForeignKeys() {}
 
