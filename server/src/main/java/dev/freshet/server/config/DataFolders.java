@@ -52,6 +52,14 @@ record DataFolders(List<Path> logs, Path metadata) {
       throw ConfigException.invalid(
           key, name, "no shell reads this value. Write the path out, with no ~, $ or quotes");
     }
+    for (int i = 0; i < name.length(); i++) {
+      if (Character.isISOControl(name.charAt(i))) {
+        throw ConfigException.invalid(
+            key,
+            name,
+            "remove the control character. In a properties file, write a backslash as \\\\");
+      }
+    }
     try {
       return Path.of(name).toAbsolutePath().normalize();
     } catch (InvalidPathException e) {

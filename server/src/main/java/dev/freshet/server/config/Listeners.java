@@ -98,8 +98,10 @@ final class Listeners {
     String protocol = protocols.get(name);
     if (protocol == null) {
       throw invalid(
-          LISTENER_SECURITY_PROTOCOL_MAP,
-          "add " + printable(name) + ":PLAINTEXT, or name it in controller.listener.names");
+          LISTENERS,
+          "a listener has no protocol. Add "
+              + printable(name)
+              + ":PLAINTEXT to listener.security.protocol.map, or its name to controller.listener.names");
     }
     if (!protocol.equals("PLAINTEXT")) {
       throw ConfigException.unsupported(

@@ -91,6 +91,7 @@ final class BrokerConfigTest {
       log.dirs=/a,/b/../a/               | name each folder once
       log.dirs=/a,/a/b                   | none inside another
       log.dirs=~/data                    | Write the path out
+      log.dirs=C:\temp                   | "C:\\u0009emp" for log.dirs
       log.dir=                           | name at least one folder
       controller.quorum.voters=localhost:9093 | id@host:port
       log.cleaner.min.compaction.lag.ms=9; log.cleaner.max.compaction.lag.ms=8 | which is 8

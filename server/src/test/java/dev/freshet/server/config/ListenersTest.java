@@ -49,7 +49,7 @@ final class ListenersTest {
       listeners=PLAINTEXT://[::1]                | NAME://host:port
       listeners=                                 | add a listener for clients
       listeners=PLAINTEXT://a:1,plaintext://a:2  | a name of its own
-      listeners=OUTSIDE://a:1                    | add OUTSIDE:PLAINTEXT
+      listeners=OUTSIDE://a:1                    | Add OUTSIDE:PLAINTEXT
       controller.listener.names=PLAINTEXT        | add a listener for clients
       advertised.listeners=OTHER://a:1           | add OTHER to listeners
       advertised.listeners=PLAINTEXT://0.0.0.0:1 | cannot connect to 0.0.0.0
