@@ -1,0 +1,64 @@
+package dev.freshet.server.metadata;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import dev.freshet.server.metadata.MetadataRecord.BrokerRegistered;
+import dev.freshet.server.metadata.MetadataRecord.ConfigsSet;
+import dev.freshet.server.metadata.MetadataRecord.DeletionForgotten;
+import dev.freshet.server.metadata.MetadataRecord.PartitionsAdded;
+import dev.freshet.server.metadata.MetadataRecord.ProducerIdsReserved;
+import dev.freshet.server.metadata.MetadataRecord.TopicCreated;
+import dev.freshet.server.metadata.MetadataRecord.TopicDeleted;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.common.Uuid;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class RecordCodecTest {
+  private static final Uuid ID = new Uuid(1, 2);
+  private static final String ID_HEX = "0000000000000001 0000000000000002";
+  private static final List<PartitionImage> PARTITIONS =
+      List.of(new PartitionImage(List.of(4, 5), List.of(5), 5, 6, 7));
+  private static final String PARTITIONS_HEX =
+      "00000001 00000002 00000004 00000005 00000001 00000005 00000005 00000006 00000007";
+
+  /** Data folders hold these bytes, so they must never change. */
+  static Stream<Arguments> layouts() {
+    return Stream.of(
+        arguments(
+            new BrokerRegistered(
+                new BrokerImage(3, Map.of("L", new Endpoint("h", 9)), "r", Map.of(ID, "/"))),
+            "0100 00000003 00000001 000000014c 0000000168 00000009 01 0000000172 00000001"
+                + ID_HEX
+                + "000000012f"),
+        arguments(
+            new BrokerRegistered(new BrokerImage(0, Map.of(), null, Map.of())),
+            "0100 00000000 00000000 00 00000000"),
+        arguments(
+            new TopicCreated(new TopicImage("t", ID, PARTITIONS, Map.of("k", ""))),
+            "0200 0000000174" + ID_HEX + PARTITIONS_HEX + "00000001 000000016b 00000000"),
+        arguments(new PartitionsAdded(ID, PARTITIONS), "0300" + ID_HEX + PARTITIONS_HEX),
+        arguments(new TopicDeleted(ID), "0400" + ID_HEX),
+        arguments(new DeletionForgotten(ID), "0500" + ID_HEX),
+        arguments(
+            new ConfigsSet(ConfigResource.group("é"), Map.of("b", "2", "a", "1")),
+            "0600 0000000547524f5550 00000002c3a9 00000002 0000000161 0000000131 0000000162 0000000132"),
+        arguments(new ProducerIdsReserved(1L << 32), "0700 0000000100000000"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("layouts")
+  void everyRecordKeepsItsLayout(MetadataRecord record, String hex) throws IOException {
+    byte[] twice = HexFormat.of().parseHex(hex.replace(" ", "").repeat(2));
+
+    assertThat(RecordCodec.encode(List.of(record, record))).isEqualTo(twice);
+    assertThat(RecordCodec.decode(ByteBuffer.wrap(twice))).containsExactly(record, record);
+  }
+}
