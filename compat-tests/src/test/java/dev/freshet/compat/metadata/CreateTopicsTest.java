@@ -13,6 +13,7 @@ import dev.freshet.compat.harness.Topic;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.CreateTopicsRequestData;
@@ -123,6 +124,15 @@ class CreateTopicsTest extends OnSharedBroker {
         .containsExactlyInAnyOrder(
             tuple(name, Errors.INVALID_REQUEST), tuple(name + "x", Errors.NONE));
     assertThat(calls.errorOfCreating(repeated)).isEqualTo(Errors.NONE);
+  }
+
+  @Test
+  void refusesARequestForMoreThan10000Topics() {
+    var topics = IntStream.rangeClosed(0, 10_000).mapToObj(i -> creatable(name + i, 1, 1));
+
+    assertThat(calls.create(7, topics.toArray(CreatableTopic[]::new)))
+        .hasSize(10_001)
+        .allMatch(result -> result.errorCode() == Errors.POLICY_VIOLATION.code());
   }
 
   @Test

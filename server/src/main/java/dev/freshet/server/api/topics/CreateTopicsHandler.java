@@ -30,6 +30,12 @@ import org.apache.kafka.common.protocol.Errors;
  * answers with the topic's shape and configs, and v7 with its id.
  */
 final class CreateTopicsHandler implements Handler<CreateTopicsRequestData> {
+  /** Each topic adds all its configs, over a kilobyte, to the answer. */
+  private static final int MAX_TOPICS_PER_REQUEST = 10_000;
+
+  private static final String TOO_MANY =
+      "A request can create " + MAX_TOPICS_PER_REQUEST + " topics at most. Send several.";
+
   private final Controller controller;
 
   CreateTopicsHandler(Controller controller) {
@@ -52,6 +58,9 @@ final class CreateTopicsHandler implements Handler<CreateTopicsRequestData> {
     List<NewTopic> wanted = new ArrayList<>();
     for (CreatableTopic topic : mentions.single()) {
       try {
+        if (request.topics().size() > MAX_TOPICS_PER_REQUEST) {
+          throw new Refusal(Errors.POLICY_VIOLATION, TOO_MANY);
+        }
         wanted.add(
             new NewTopic(
                 topic.name(),
