@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.freshet.compat.harness.Batch;
 import dev.freshet.compat.harness.BrokerProcess;
 import dev.freshet.compat.harness.Differs;
+import dev.freshet.compat.harness.FreshetOnly;
 import dev.freshet.compat.harness.Names;
 import dev.freshet.compat.harness.Topic;
 import java.time.Duration;
@@ -193,7 +194,7 @@ class MetadataTest extends OnSharedBroker {
   }
 
   @Test
-  @Differs("writable-when-shown")
+  @FreshetOnly // On Kafka this is a race.
   void aPartitionIsWritableAsSoonAsMetadataShowsIt() throws Exception {
     try (var creator = broker.connect()) {
       for (int round = 0; round < 20; round++) {
