@@ -22,6 +22,11 @@ public interface Disk {
 
   boolean exists(Path path);
 
+  boolean isWritableDirectory(Path path);
+
+  /** When a file was last written, in milliseconds since the epoch. */
+  long modifiedMs(Path file) throws IOException;
+
   /** The names in a directory, in no particular order. */
   List<String> list(Path directory) throws IOException;
 

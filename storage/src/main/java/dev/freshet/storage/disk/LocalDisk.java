@@ -36,6 +36,16 @@ public final class LocalDisk implements Disk {
   }
 
   @Override
+  public boolean isWritableDirectory(Path path) {
+    return Files.isDirectory(path) && Files.isWritable(path);
+  }
+
+  @Override
+  public long modifiedMs(Path file) throws IOException {
+    return Files.getLastModifiedTime(file).toMillis();
+  }
+
+  @Override
   public List<String> list(Path directory) throws IOException {
     try (Stream<Path> entries = Files.list(directory)) {
       return entries.map(entry -> String.valueOf(entry.getFileName())).toList();

@@ -1,0 +1,118 @@
+package dev.freshet.storage.cleanup;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.storage.batch.BatchBuilder;
+import dev.freshet.storage.batch.Decompressors;
+import dev.freshet.storage.batch.LogRecord;
+import dev.freshet.storage.batch.RecordBatch;
+import dev.freshet.storage.batch.RecordReader;
+import dev.freshet.storage.codec.Codec;
+import dev.freshet.storage.log.Log;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.BitSet;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** Decides, for one pass of compaction, what remains of each batch. */
+final class BatchFilter {
+  private final Log log;
+  private final Decompressors decompressors;
+  private final KeyMap latest;
+  private final long mappedEndOffset;
+  private final long nowMs;
+  private final long newHorizonMs;
+  private long earliestHorizonMs = Long.MAX_VALUE;
+
+  /**
+   * Filters by a map of keys.
+   *
+   * @param mappedEndOffset records from this offset on are not in the map, and stay as they are
+   */
+  BatchFilter(
+      Log log,
+      Decompressors decompressors,
+      KeyMap latest,
+      long mappedEndOffset,
+      long tombstoneMs,
+      long nowMs) {
+    this.log = log;
+    this.decompressors = decompressors;
+    this.latest = latest;
+    this.mappedEndOffset = mappedEndOffset;
+    this.nowMs = nowMs;
+    newHorizonMs = nowMs + Math.min(tombstoneMs, Long.MAX_VALUE - nowMs);
+  }
+
+  /** When the first of the tombstones that were kept may go. */
+  long earliestHorizonMs() {
+    return earliestHorizonMs;
+  }
+
+  /**
+   * The batch itself, a smaller one, or null if nothing of it is needed.
+   *
+   * @param endsSegment such a batch stays, even if empty, so that a segment shows where it ends and
+   *     a consumer can reach the end of the log
+   */
+  @Nullable RecordBatch filter(RecordBatch batch, boolean endsSegment) throws IOException {
+    if (batch.baseOffset() >= mappedEndOffset) {
+      return batch;
+    }
+    BitSet kept = new BitSet();
+    boolean keepsTombstone = false;
+    try (RecordReader records = decompressors.open(batch)) {
+      int index = 0;
+      for (LogRecord record = records.read(); record != null; record = records.read(), index++) {
+        if (survives(record, batch)) {
+          kept.set(index);
+          keepsTombstone |= record.value() == null;
+        }
+      }
+    }
+    if (kept.isEmpty()) {
+      boolean needed = endsSegment || log.producers().isLatest(batch);
+      return needed
+          ? BatchBuilder.replacing(batch, Codec.NONE, OptionalLong.empty()).build()
+          : null;
+    }
+    // A tombstone's time starts only when the values that it deletes are gone.
+    OptionalLong horizonMs = OptionalLong.empty();
+    if (keepsTombstone && batch.lastOffset() < mappedEndOffset) {
+      horizonMs = OptionalLong.of(batch.hasDeleteHorizon() ? batch.baseTimestamp() : newHorizonMs);
+      earliestHorizonMs = Math.min(earliestHorizonMs, horizonMs.getAsLong());
+    }
+    if (kept.cardinality() == batch.recordCount()
+        && horizonMs.isPresent() == batch.hasDeleteHorizon()) {
+      return batch;
+    }
+    return rebuild(batch, kept, horizonMs);
+  }
+
+  private boolean survives(LogRecord record, RecordBatch batch) {
+    if (record.offset() >= mappedEndOffset) {
+      return true;
+    }
+    ByteBuffer key = record.key();
+    if (key == null || record.offset() < log.startOffset() || record.offset() < latest.get(key)) {
+      return false;
+    }
+    return record.value() != null || !batch.hasDeleteHorizon() || nowMs < batch.baseTimestamp();
+  }
+
+  private RecordBatch rebuild(RecordBatch batch, BitSet kept, OptionalLong horizonMs)
+      throws IOException {
+    BatchBuilder builder = BatchBuilder.replacing(batch, requireNonNull(batch.codec()), horizonMs);
+    try (RecordReader records = decompressors.open(batch)) {
+      for (int index = 0; index < kept.length(); index++) {
+        if (kept.get(index)) {
+          builder.add(requireNonNull(records.read()));
+        } else {
+          records.skim();
+        }
+      }
+    }
+    return builder.build();
+  }
+}

@@ -1,0 +1,94 @@
+package dev.freshet.storage.folder;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.freshet.storage.disk.Disk;
+import dev.freshet.storage.log.LogId;
+import dev.freshet.storage.segment.SegmentFile;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The directory of one log. Its {@code partition.metadata} is durable before any segment is made,
+ * so that records can always be traced to one life of their topic.
+ */
+public final class LogDirectory {
+  /** Stands for the topic id of a directory whose {@code partition.metadata} is lost. */
+  private static final String UNKNOWN_TOPIC_ID = "";
+
+  private static final String METADATA_FILE = "partition.metadata";
+  private static final String METADATA_PREFIX = "version: 0\ntopic_id: ";
+  private static final int TOPIC_ID_LENGTH = 22;
+
+  private LogDirectory() {}
+
+  static void create(Disk disk, Path folder, LogId id) throws IOException {
+    Path directory = folder.resolve(id.name());
+    if (!disk.exists(directory)) {
+      disk.createDirectory(directory);
+    }
+    label(disk, directory, id.topicId());
+    disk.syncDirectory(folder);
+  }
+
+  /** Writes which topic a directory belongs to. */
+  public static void label(Disk disk, Path directory, String topicId) throws IOException {
+    disk.replace(
+        directory.resolve(METADATA_FILE),
+        ByteBuffer.wrap((METADATA_PREFIX + topicId).getBytes(UTF_8)));
+  }
+
+  /** Whose directory an entry of a data folder is; null if it is not that of a log. */
+  public static @Nullable LogId identify(Disk disk, Path folder, String name) throws IOException {
+    int partition = partitionOf(name);
+    if (partition < 0) {
+      return null;
+    }
+    String topic = name.substring(0, name.lastIndexOf('-'));
+    Path file = folder.resolve(name).resolve(METADATA_FILE);
+    String text = disk.exists(file) ? new String(disk.readAll(file), UTF_8).strip() : "";
+    if (text.startsWith(METADATA_PREFIX)
+        && text.length() == METADATA_PREFIX.length() + TOPIC_ID_LENGTH) {
+      return new LogId(topic, partition, text.substring(METADATA_PREFIX.length()));
+    }
+    return holdsSegments(disk, folder, name) ? new LogId(topic, partition, UNKNOWN_TOPIC_ID) : null;
+  }
+
+  /** Whether a directory was identified by its name alone. */
+  public static boolean isUnlabelled(LogId id) {
+    return id.topicId().equals(UNKNOWN_TOPIC_ID);
+  }
+
+  static boolean holdsSegments(Disk disk, Path folder, String name) throws IOException {
+    Path directory = folder.resolve(name);
+    return partitionOf(name) >= 0
+        && disk.isWritableDirectory(directory)
+        && !SegmentFile.LOG.offsetsIn(disk.list(directory)).isEmpty();
+  }
+
+  static void deleteSegments(Disk disk, Path directory) throws IOException {
+    for (long offset : SegmentFile.LOG.offsetsIn(disk.list(directory))) {
+      disk.delete(SegmentFile.LOG.in(directory, offset));
+    }
+  }
+
+  static void delete(Disk disk, Path directory) throws IOException {
+    for (String name : disk.list(directory)) {
+      disk.delete(directory.resolve(name));
+    }
+    disk.delete(directory);
+  }
+
+  /** The number that ends a name of the form topic-partition, or -1. */
+  private static int partitionOf(String name) {
+    int dash = name.lastIndexOf('-');
+    try {
+      int partition = Integer.parseInt(name.substring(dash + 1));
+      return dash > 0 && name.endsWith("-" + partition) ? partition : -1;
+    } catch (NumberFormatException notALog) {
+      return -1;
+    }
+  }
+}

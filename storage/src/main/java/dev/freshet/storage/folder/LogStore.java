@@ -1,0 +1,150 @@
+package dev.freshet.storage.folder;
+
+import dev.freshet.storage.disk.OpenFiles;
+import dev.freshet.storage.log.Log;
+import dev.freshet.storage.log.LogConfig;
+import dev.freshet.storage.log.LogId;
+import dev.freshet.storage.segment.DamagedLogException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** All the logs of a broker, over its data folders. Safe for any thread. */
+public final class LogStore implements AutoCloseable {
+  private final OpenFiles files;
+  private final List<DataFolder> folders = new ArrayList<>();
+
+  /** Finds the directories of logs in folders that a {@link FolderClaim} holds, and opens none. */
+  public LogStore(OpenFiles files, List<Path> paths, long reserveBytes) throws FolderException {
+    this.files = files;
+    for (Path path : paths) {
+      try {
+        folders.add(new DataFolder(path, files, reserveBytes));
+      } catch (IOException e) {
+        throw new FolderException(path, e);
+      }
+    }
+  }
+
+  public OpenFiles files() {
+    return files;
+  }
+
+  public List<DataFolder> folders() {
+    return Collections.unmodifiableList(folders);
+  }
+
+  /**
+   * Holds the directories that were found against the metadata. Those of deleted topics are marked
+   * for {@link #purge}; one that the metadata cannot account for is an error, and nothing is
+   * changed. Call this once, then {@link #open} every live log, before anything else.
+   */
+  public void reconcile(Set<LogId> live, Set<String> deletedTopicIds) throws FolderException {
+    Set<String> liveNames = new HashSet<>();
+    live.forEach(id -> liveNames.add(id.name()));
+    Map<String, Path> seen = new HashMap<>();
+    for (DataFolder folder : folders) {
+      for (LogId id : folder.found().values()) {
+        Path directory = folder.path().resolve(id.name());
+        if (deletedTopicIds.contains(id.topicId())) {
+          folder.delete(id);
+        } else if (!live.contains(id)
+            && !(LogDirectory.isUnlabelled(id) && liveNames.contains(id.name()))) {
+          throw new FolderException(
+              directory
+                  + " holds data of a topic that the metadata does not know. Add the folder with the broker's metadata to"
+                  + " log.dirs, or move that data away.");
+        } else if (seen.put(id.name(), directory) != null) {
+          throw new FolderException(
+              directory + " is also in another folder of log.dirs. Move one of the two away.");
+        }
+      }
+    }
+  }
+
+  /** Opens a log that existed before the start. If it cannot be recovered, it is offline. */
+  public Log open(LogId id, LogConfig config, long nowMs) {
+    for (DataFolder folder : folders) {
+      LogId found = folder.found().get(id.name());
+      if (id.equals(found)) {
+        return register(folder, Log.recover(id, folder, config, folder.storedMarks(id), nowMs));
+      }
+      if (found != null && LogDirectory.isUnlabelled(found)) {
+        return damaged(folder, id, config, " has no readable partition.metadata");
+      }
+    }
+    for (DataFolder folder : folders) {
+      // Marks beside another life's directory are that life's.
+      if (!folder.found().containsKey(id.name()) && folder.storedMarks(id).recoveryPoint() > 0) {
+        return damaged(folder, id, config, " is missing");
+      }
+    }
+    return create(id, config);
+  }
+
+  private static Log damaged(DataFolder folder, LogId id, LogConfig config, String fault) {
+    DamagedLogException cause = new DamagedLogException(folder.path().resolve(id.name()) + fault);
+    return register(folder, Log.damaged(id, folder, config, folder.storedMarks(id), cause));
+  }
+
+  /** Makes a new log, in the folder that has the fewest. Does no I/O. */
+  public Log create(LogId id, LogConfig config) {
+    DataFolder emptiest = folders.get(0);
+    for (DataFolder folder : folders) {
+      emptiest = folder.logs().size() < emptiest.logs().size() ? folder : emptiest;
+    }
+    return register(emptiest, Log.empty(id, emptiest, config));
+  }
+
+  private static Log register(DataFolder folder, Log log) {
+    folder.add(log);
+    return log;
+  }
+
+  /** Stops a log whose deletion is recorded, and marks it for {@link #purge}. Does no I/O. */
+  public void delete(Log log) {
+    folderOf(log).delete(log);
+  }
+
+  /**
+   * Removes the files of deleted logs. Once it returns, they cannot come back under their names.
+   */
+  public void purge() throws IOException {
+    for (DataFolder folder : folders) {
+      folder.purge();
+    }
+  }
+
+  /** Hides a log's records below an offset, for good: no crash brings them back. */
+  public void deleteRecordsBelow(Log log, long offset) throws IOException {
+    if (offset > log.marks().recoveryPoint()) {
+      log.checkpoint();
+    }
+    log.advanceStartOffset(offset);
+    folderOf(log).writeCheckpoints();
+  }
+
+  public void writeCheckpoints() throws IOException {
+    for (DataFolder folder : folders) {
+      folder.writeCheckpoints();
+    }
+  }
+
+  /** Closes every file, and syncs nothing. */
+  @Override
+  public void close() {
+    for (DataFolder folder : folders) {
+      folder.close();
+    }
+  }
+
+  private DataFolder folderOf(Log log) {
+    return folders.get(folders.indexOf(log.home()));
+  }
+}

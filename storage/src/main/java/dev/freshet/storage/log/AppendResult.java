@@ -1,0 +1,17 @@
+package dev.freshet.storage.log;
+
+/** What became of a valid batch. */
+public sealed interface AppendResult {
+  /**
+   * The batch is in the log, now or because it repeats an earlier one.
+   *
+   * @param appendTimeMs the broker's time when it was first stored
+   */
+  record Stored(long baseOffset, long lastOffset, long appendTimeMs) implements AppendResult {}
+
+  record SequenceGap(int expected, int received) implements AppendResult {}
+
+  record StaleEpoch(short current, short received) implements AppendResult {}
+
+  record LargerThanSegment(int segmentBytes) implements AppendResult {}
+}

@@ -1,0 +1,14 @@
+package dev.freshet.storage.log;
+
+/**
+ * The topic settings that shape segments.
+ *
+ * @param essential whether appends may use the disk's reserve; see {@link FreeSpace#take}
+ */
+public record LogConfig(
+    int segmentBytes,
+    long segmentMs,
+    long segmentJitterMs,
+    int segmentIndexBytes,
+    int indexIntervalBytes,
+    boolean essential) {}

@@ -1,0 +1,76 @@
+package dev.freshet.storage.log;
+
+import dev.freshet.storage.disk.Disk;
+import dev.freshet.storage.disk.DiskFile;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Kafka's {@code .snapshot} file: the producers of a log as of the offset in its name. Kafka writes
+ * one entry for each producer; Freshet writes one for each remembered batch, oldest first, so that
+ * any retry is recognised after a restart.
+ */
+final class ProducerSnapshot {
+  private static final short VERSION = 1;
+  private static final int CRC_POSITION = 2;
+  private static final int CHECKED_FROM = 6;
+  private static final int HEADER_BYTES = 10;
+  private static final int ENTRY_BYTES = 46;
+
+  private ProducerSnapshot() {}
+
+  static void write(Disk disk, Path file, List<ProducerState> states) throws IOException {
+    int entries = 0;
+    for (ProducerState state : states) {
+      entries += state.batches().size();
+    }
+    ByteBuffer bytes = ByteBuffer.allocate(HEADER_BYTES + entries * ENTRY_BYTES);
+    bytes.putShort(VERSION).putInt(0).putInt(entries);
+    for (ProducerState state : states) {
+      for (ProducerState.Batch batch : state.batches()) {
+        bytes.putLong(state.producerId()).putShort(state.epoch());
+        bytes.putInt(batch.lastSequence()).putLong(batch.lastOffset());
+        bytes.putInt(batch.offsetDelta()).putLong(batch.appendTimeMs());
+        bytes.putInt(-1).putLong(-1); // No coordinator epoch, and no open transaction.
+      }
+    }
+    bytes.putInt(CRC_POSITION, checksum(bytes.array()));
+    try (DiskFile target = disk.create(file)) {
+      target.write(bytes.flip(), 0);
+      target.sync();
+    }
+  }
+
+  /** The producers in a file; null if a crash left it unfinished. */
+  static @Nullable Producers read(Disk disk, Path file) throws IOException {
+    ByteBuffer bytes = ByteBuffer.wrap(disk.readAll(file));
+    if (bytes.remaining() < HEADER_BYTES
+        || bytes.getShort() != VERSION
+        || bytes.getInt() != checksum(bytes.array())
+        || (long) bytes.getInt() * ENTRY_BYTES != bytes.remaining()) {
+      return null;
+    }
+    Producers producers = new Producers();
+    while (bytes.hasRemaining()) {
+      long producerId = bytes.getLong();
+      short epoch = bytes.getShort();
+      producers.add(
+          producerId,
+          epoch,
+          new ProducerState.Batch(
+              bytes.getInt(), bytes.getLong(), bytes.getInt(), bytes.getLong()));
+      bytes.position(bytes.position() + Integer.BYTES + Long.BYTES);
+    }
+    return producers;
+  }
+
+  private static int checksum(byte[] file) {
+    CRC32C crc = new CRC32C();
+    crc.update(file, CHECKED_FROM, file.length - CHECKED_FROM);
+    return (int) crc.getValue();
+  }
+}

@@ -1,0 +1,60 @@
+package dev.freshet.storage.segment;
+
+import dev.freshet.storage.disk.SharedFile;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.util.Optional;
+
+/**
+ * A range of a segment file that starts with a batch and may end inside one. Its lease keeps the
+ * bytes readable, whatever retention and compaction do, until it is closed.
+ */
+public final class LogSlice implements AutoCloseable {
+  private final SharedFile.Lease lease;
+  private final int position;
+  private final int sizeBytes;
+  private final boolean more;
+
+  LogSlice(SharedFile.Lease lease, int position, int sizeBytes, boolean more) {
+    this.lease = lease;
+    this.position = position;
+    this.sizeBytes = sizeBytes;
+    this.more = more;
+  }
+
+  public int position() {
+    return position;
+  }
+
+  /** Zero if the first batch was larger than the reader would take. */
+  public int sizeBytes() {
+    return sizeBytes;
+  }
+
+  /** Whether the slice comes from a segment that others follow, so waiting cannot enlarge it. */
+  public boolean hasLaterSegments() {
+    return more;
+  }
+
+  /** The file to send from without copying, if it is a real one. */
+  public Optional<FileChannel> channel() {
+    return lease.file().channel();
+  }
+
+  public ByteBuffer copy() throws IOException {
+    ByteBuffer bytes = ByteBuffer.allocate(sizeBytes);
+    lease.file().read(bytes, position);
+    return bytes.flip();
+  }
+
+  /** Waits until the bytes are in the page cache. */
+  public void prefetch() throws IOException {
+    lease.file().prefetch(position, sizeBytes);
+  }
+
+  @Override
+  public void close() {
+    lease.close();
+  }
+}
