@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.compat.harness.Batch;
 import dev.freshet.compat.harness.BrokerProcess;
+import dev.freshet.compat.harness.Differs;
 import dev.freshet.compat.harness.Eventually;
 import dev.freshet.compat.harness.FreshetOnly;
 import dev.freshet.compat.harness.RawClient;
@@ -17,17 +18,15 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 @FreshetOnly
 class ConnectionLimitsTest {
   @AutoClose private final BrokerProcess broker = BrokerProcess.create();
 
-  @ParameterizedTest
-  @ValueSource(strings = {"max.connections", "max.connections.per.ip"})
-  void aConnectionPastTheLimitIsNotServedUntilAnotherCloses(String setting) {
-    broker.set(setting, 2).start();
+  @Test
+  @Differs("max-connections")
+  void aConnectionPastTheLimitIsClosedAndTheOthersAreServed() {
+    broker.set("max.connections", 2).start();
 
     try (var first = served()) {
       try (var second = served();

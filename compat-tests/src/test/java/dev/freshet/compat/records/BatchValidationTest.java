@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Named.named;
 import dev.freshet.compat.harness.Batch;
 import dev.freshet.compat.harness.BrokerProcess;
 import dev.freshet.compat.harness.Differs;
+import dev.freshet.compat.harness.OnePartition;
 import dev.freshet.compat.harness.SharedBroker;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -57,6 +58,18 @@ class BatchValidationTest {
       assertThat(small.append(largest)).isZero();
       assertThat(small.refusal(Batch.of("x".repeat(501)))).isEqualTo(Errors.MESSAGE_TOO_LARGE);
       assertThat(small.append(Batch.of("x".repeat(5_000)).codec(CompressionType.GZIP))).isOne();
+    }
+  }
+
+  @Test
+  void limitsTheDecompressedSizeOfEachRecordWhereTheTopicAsks() {
+    String small = "x".repeat(900);
+    try (var strict =
+        OnePartition.create(broker, Map.of("max.decompressed.message.bytes", "1000"))) {
+      assertThat(strict.append(Batch.of(small, small).codec(CompressionType.GZIP))).isZero();
+      assertThat(strict.refusal(Batch.of(small + small).codec(CompressionType.GZIP)))
+          .isEqualTo(Errors.INVALID_RECORD);
+      assertThat(strict.append(Batch.of(small + small))).isEqualTo(2);
     }
   }
 

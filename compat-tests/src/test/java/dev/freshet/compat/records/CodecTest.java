@@ -11,6 +11,7 @@ import com.github.luben.zstd.Zstd;
 import dev.freshet.compat.harness.Answers;
 import dev.freshet.compat.harness.Batch;
 import dev.freshet.compat.harness.BrokerProcess;
+import dev.freshet.compat.harness.OnePartition;
 import dev.freshet.compat.harness.Requests;
 import dev.freshet.compat.harness.SharedBroker;
 import java.io.ByteArrayOutputStream;
@@ -96,6 +97,12 @@ class CodecTest {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource({"gzip, 1, 9", "lz4, 1, 17", "zstd, -5, 12"})
+  void recompressesAtTheTopicsLevel(String codec, String lowLevel, String highLevel) {
+    assertThat(storedBytes(codec, highLevel)).isLessThan(storedBytes(codec, lowLevel));
+  }
+
   @Test
   void writesSnappyInXerialFraming() {
     try (var log = OnePartition.create(broker, Map.of("compression.type", "snappy"))) {
@@ -134,6 +141,14 @@ class CodecTest {
       assertThat(error(log.client().produce(request, 6)))
           .isEqualTo(Errors.UNSUPPORTED_COMPRESSION_TYPE);
       assertThat(log.client().produce(request, 7).baseOffset()).isZero();
+    }
+  }
+
+  private int storedBytes(String codec, String level) {
+    var configs = Map.of("compression.type", codec, "compression." + codec + ".level", level);
+    try (var log = OnePartition.create(broker, configs)) {
+      log.append(batch());
+      return log.fetch(0).records().sizeInBytes();
     }
   }
 

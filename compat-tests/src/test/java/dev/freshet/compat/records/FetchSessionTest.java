@@ -10,6 +10,7 @@ import dev.freshet.compat.harness.Answers;
 import dev.freshet.compat.harness.Batch;
 import dev.freshet.compat.harness.BrokerProcess;
 import dev.freshet.compat.harness.FreshetOnly;
+import dev.freshet.compat.harness.OnePartition;
 import dev.freshet.compat.harness.RawClient;
 import dev.freshet.compat.harness.Requests;
 import dev.freshet.compat.harness.SharedBroker;

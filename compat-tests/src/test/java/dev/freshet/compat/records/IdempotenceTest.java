@@ -8,6 +8,7 @@ import dev.freshet.compat.harness.Batch;
 import dev.freshet.compat.harness.BrokerProcess;
 import dev.freshet.compat.harness.Differs;
 import dev.freshet.compat.harness.Eventually;
+import dev.freshet.compat.harness.OnePartition;
 import dev.freshet.compat.harness.SharedBroker;
 import dev.freshet.compat.harness.Versions;
 import java.util.Arrays;

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.compat.harness.Batch;
 import dev.freshet.compat.harness.BrokerProcess;
+import dev.freshet.compat.harness.OnePartition;
 import dev.freshet.compat.harness.Requests;
 import dev.freshet.compat.harness.Versions;
 import java.util.List;

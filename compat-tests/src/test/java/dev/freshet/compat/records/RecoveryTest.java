@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.compat.harness.Batch;
 import dev.freshet.compat.harness.BrokerProcess;
+import dev.freshet.compat.harness.OnePartition;
 import dev.freshet.compat.harness.Requests;
 import java.io.IOException;
 import java.nio.ByteBuffer;

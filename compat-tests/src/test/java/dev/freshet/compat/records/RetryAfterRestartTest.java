@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.freshet.compat.harness.Batch;
 import dev.freshet.compat.harness.BrokerProcess;
 import dev.freshet.compat.harness.Differs;
+import dev.freshet.compat.harness.OnePartition;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;

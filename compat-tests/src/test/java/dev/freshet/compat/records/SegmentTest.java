@@ -7,9 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.freshet.compat.harness.Answers;
 import dev.freshet.compat.harness.Batch;
 import dev.freshet.compat.harness.BrokerProcess;
+import dev.freshet.compat.harness.OnePartition;
 import dev.freshet.compat.harness.Requests;
 import dev.freshet.compat.harness.SharedBroker;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -53,6 +55,20 @@ class SegmentTest {
 
       assertThat(baseOffsets(log.files(broker, ".log"))).containsExactly(0L, 2L);
       assertThat(log.allValues()).containsExactly("a", "b", "c", "d");
+    }
+  }
+
+  @Test
+  void rollsWhenAnIndexIsFull(BrokerProcess broker) throws IOException {
+    var configs = Map.of("segment.index.bytes", "120", "index.interval.bytes", "1");
+    try (var log = OnePartition.create(broker, configs)) {
+      List<String> sent = IntStream.range(0, 50).mapToObj(i -> "record " + i).toList();
+      sent.forEach(value -> log.append(Batch.of(value)));
+
+      assertThat(log.files(broker, ".log")).hasSizeGreaterThan(2);
+      assertThat(log.files(broker, "index"))
+          .allSatisfy(index -> assertThat(Files.size(index)).isLessThanOrEqualTo(120));
+      assertThat(log.allValues()).isEqualTo(sent);
     }
   }
 

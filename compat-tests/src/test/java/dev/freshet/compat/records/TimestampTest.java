@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.compat.harness.Batch;
 import dev.freshet.compat.harness.BrokerProcess;
+import dev.freshet.compat.harness.OnePartition;
 import dev.freshet.compat.harness.SharedBroker;
 import java.util.Map;
 import org.apache.kafka.common.protocol.Errors;

@@ -1,15 +1,10 @@
-package dev.freshet.compat.records;
+package dev.freshet.compat.harness;
 
 import static dev.freshet.compat.harness.Answers.error;
 import static dev.freshet.compat.harness.Answers.records;
 import static dev.freshet.compat.harness.Answers.values;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.freshet.compat.harness.Batch;
-import dev.freshet.compat.harness.BrokerProcess;
-import dev.freshet.compat.harness.RawClient;
-import dev.freshet.compat.harness.Requests;
-import dev.freshet.compat.harness.Topic;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,31 +16,31 @@ import org.apache.kafka.common.message.ListOffsetsResponseData.ListOffsetsPartit
 import org.apache.kafka.common.protocol.Errors;
 
 /** A new topic's only partition, and a connection to use it through. */
-record OnePartition(Topic topic, RawClient client) implements AutoCloseable {
-  static OnePartition create(BrokerProcess broker) {
+public record OnePartition(Topic topic, RawClient client) implements AutoCloseable {
+  public static OnePartition create(BrokerProcess broker) {
     return create(broker, Map.of());
   }
 
-  static OnePartition create(BrokerProcess broker, Map<String, String> configs) {
+  public static OnePartition create(BrokerProcess broker, Map<String, String> configs) {
     return new OnePartition(broker.createTopic(1, configs), broker.connect());
   }
 
   /** The same partition through a new connection, once a restarted broker serves it. */
-  OnePartition reconnect(BrokerProcess broker) {
+  public OnePartition reconnect(BrokerProcess broker) {
     close();
     broker.awaitServed(topic, 1);
     return new OnePartition(topic, broker.connect());
   }
 
   /** Writes a batch that must be accepted, and returns its base offset. */
-  long append(Batch batch) {
+  public long append(Batch batch) {
     var answer = client.produce(topic, 0, batch);
     assertThat(error(answer)).as(answer.errorMessage()).isEqualTo(Errors.NONE);
     return answer.baseOffset();
   }
 
   /** Writes records that must be refused with no trace, and returns the reason. */
-  Errors refusal(byte[] records) {
+  public Errors refusal(byte[] records) {
     long end = endOffset();
     var answer = client.produce(Requests.produce(topic, 0, records), 12);
     assertThat(answer.baseOffset()).as("base offset with %s", error(answer)).isEqualTo(-1);
@@ -54,16 +49,16 @@ record OnePartition(Topic topic, RawClient client) implements AutoCloseable {
     return error(answer);
   }
 
-  Errors refusal(Batch batch) {
+  public Errors refusal(Batch batch) {
     return refusal(batch.bytes());
   }
 
-  PartitionData fetch(long offset) {
+  public PartitionData fetch(long offset) {
     return client.fetch(topic, 0, offset);
   }
 
   /** Every value, read in as many fetches as it takes. Offsets must start at 0 and have no gap. */
-  List<String> allValues() {
+  public List<String> allValues() {
     var all = new ArrayList<String>();
     long end = endOffset();
     while (all.size() < end) {
@@ -75,18 +70,18 @@ record OnePartition(Topic topic, RawClient client) implements AutoCloseable {
     return all;
   }
 
-  ListOffsetsPartitionResponse offsetFor(long timestamp) {
+  public ListOffsetsPartitionResponse offsetFor(long timestamp) {
     var answer = client.listOffsets(Requests.listOffsets(topic.name(), 0, timestamp), 11);
     assertThat(error(answer)).isEqualTo(Errors.NONE);
     return answer;
   }
 
-  long endOffset() {
+  public long endOffset() {
     return client.endOffset(topic, 0);
   }
 
   /** The partition's files that have a suffix, oldest segment first. */
-  List<Path> files(BrokerProcess broker, String suffix) throws IOException {
+  public List<Path> files(BrokerProcess broker, String suffix) throws IOException {
     try (var files = Files.list(broker.dataDir().resolve(topic.partition(0).toString()))) {
       return files.filter(file -> file.toString().endsWith(suffix)).sorted().toList();
     }
