@@ -86,7 +86,7 @@ enum ArchitectureRule {
     return resideInAnyPackage(
             "org.apache.kafka.common.message..", "org.apache.kafka.common.protocol..")
         .or(nameMatching("org\\.apache\\.kafka\\.common\\.Uuid"))
-        .or(nameMatching(".*\\.record\\.internal\\.(Base|Memory)Records"));
+        .or(nameMatching(".*\\.record\\.internal\\.((Base|Memory)Records|RecordsSend)"));
   }
 
   private static DescribedPredicate<JavaClass> mutableHolder() {

@@ -1,5 +1,6 @@
 package dev.freshet.server.api;
 
+import java.util.List;
 import java.util.concurrent.Executor;
 
 /** One request's circumstances, and its handler's line to the connection. Any thread may use it. */
@@ -23,6 +24,9 @@ public interface Call {
 
   /** Keeps the answer from being sent, as a Produce with acks=0 asks. */
   void dropAnswer();
+
+  /** Hands over the slices in the answer, which the connection closes if it never sends them. */
+  void sendsFromFiles(List<SlicedRecords> records);
 
   /** Runs an action on the event loop if the connection closes before the answer is ready. */
   void onAbandoned(Runnable action);

@@ -7,6 +7,7 @@ import dev.freshet.server.config.TopicSettings;
 import dev.freshet.server.metadata.MetadataRecord.PartitionsAdded;
 import dev.freshet.server.metadata.MetadataRecord.TopicCreated;
 import dev.freshet.server.metadata.MetadataRecord.TopicDeleted;
+import dev.freshet.server.runtime.Ids;
 import java.util.List;
 import java.util.Map;
 import java.util.random.RandomGenerator;
@@ -103,11 +104,8 @@ final class TopicRules {
 
   private Uuid unusedId(Decision decision) {
     while (true) {
-      var id = new Uuid(random.nextLong(), random.nextLong());
-      // A command line would take an id that starts with a dash for an option.
-      if (!Uuid.RESERVED.contains(id)
-          && !id.toString().startsWith("-")
-          && decision.draft().topics().byId().get(id) == null
+      Uuid id = Ids.random(random);
+      if (decision.draft().topics().byId().get(id) == null
           && decision.before().deletedTopicIds.get(id) == null) {
         return id;
       }

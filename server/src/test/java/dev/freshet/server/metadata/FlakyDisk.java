@@ -99,6 +99,21 @@ final class FlakyDisk implements Disk {
   }
 
   @Override
+  public long totalBytes(Path path) throws IOException {
+    return real.totalBytes(path);
+  }
+
+  @Override
+  public boolean isWritableDirectory(Path path) {
+    return real.isWritableDirectory(path);
+  }
+
+  @Override
+  public long modifiedMs(Path path) throws IOException {
+    return real.modifiedMs(path);
+  }
+
+  @Override
   public Optional<Closeable> tryLock(Path file) throws IOException {
     return real.tryLock(file);
   }

@@ -44,6 +44,9 @@ public interface Disk {
   /** The space that is left for this process on the file system of a directory. */
   long usableBytes(Path directory) throws IOException;
 
+  /** The size of the file system of a directory. */
+  long totalBytes(Path directory) throws IOException;
+
   /** Locks a file, creating it if needed, until the result is closed; empty if it is taken. */
   Optional<Closeable> tryLock(Path file) throws IOException;
 

@@ -80,6 +80,11 @@ public final class LocalDisk implements Disk {
   }
 
   @Override
+  public long totalBytes(Path directory) {
+    return directory.toFile().getTotalSpace();
+  }
+
+  @Override
   public Optional<Closeable> tryLock(Path file) throws IOException {
     FileChannel channel =
         FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);

@@ -121,15 +121,7 @@ public final class LogStore implements AutoCloseable {
     }
   }
 
-  /** Hides a log's records below an offset, for good: no crash brings them back. */
-  public void deleteRecordsBelow(Log log, long offset) throws IOException {
-    if (offset > log.marks().recoveryPoint()) {
-      log.checkpoint();
-    }
-    log.advanceStartOffset(offset);
-    folderOf(log).writeCheckpoints();
-  }
-
+  /** Stores the marks of every log, which makes their start offsets durable. */
   public void writeCheckpoints() throws IOException {
     for (DataFolder folder : folders) {
       folder.writeCheckpoints();

@@ -249,8 +249,11 @@ public final class Log {
     syncer.checkpoint();
   }
 
-  /** Hides the records below an offset, which must not be above the recovery point. */
+  /** Hides the committed records below an offset. The folder's checkpoints make that durable. */
   public void advanceStartOffset(long offset) throws IOException {
+    if (offset > syncer.recoveryPoint()) {
+      checkpoint(); // No crash may leave the log ending before its start.
+    }
     locked(
         () -> {
           startOffset = Math.max(startOffset, offset);
@@ -390,6 +393,7 @@ public final class Log {
   }
 
   public LogMarks marks() {
-    return new LogMarks(syncer.recoveryPoint(), startOffset, highWatermark.offset(), cleanedOffset);
+    long start = startOffset; // Read first, so that it is not above the recovery point.
+    return new LogMarks(syncer.recoveryPoint(), start, highWatermark.offset(), cleanedOffset);
   }
 }

@@ -53,8 +53,7 @@ final class LogRecovery {
       segments.add(new Segment(files, directory, baseOffset, ""));
     }
     long snapshotOffset = loadSnapshot(names, marks);
-    long recoveryPoint =
-        Math.max(snapshotOffset, Math.max(marks.recoveryPoint(), marks.startOffset()));
+    long recoveryPoint = Math.max(snapshotOffset, marks.recoveryPoint());
     if (segments.isEmpty() && recoveryPoint == 0) {
       return LogContents.empty(LogMarks.NONE);
     }
@@ -70,7 +69,8 @@ final class LogRecovery {
         || active().writtenBytes() == 0) {
       disk.syncDirectory(directory);
     }
-    long startOffset = Math.max(marks.startOffset(), segments.get(0).baseOffset());
+    long startOffset =
+        Math.min(nextOffset, Math.max(marks.startOffset(), segments.get(0).baseOffset()));
     return new LogContents(
         new Segments(segments),
         new LogEnd(nextOffset, active(), active().writtenBytes(), 0),

@@ -1,0 +1,103 @@
+package dev.freshet.server;
+
+import dev.freshet.server.config.BrokerConfig;
+import dev.freshet.server.config.BrokerSettings;
+import dev.freshet.server.metadata.BrokerImage;
+import dev.freshet.server.metadata.MetadataImage;
+import dev.freshet.server.runtime.Ids;
+import dev.freshet.storage.disk.Disk;
+import dev.freshet.storage.folder.FolderClaim;
+import dev.freshet.storage.folder.FolderException;
+import dev.freshet.storage.folder.FolderIdentity;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.random.RandomGenerator;
+import org.apache.kafka.common.Uuid;
+
+/** A broker's data folders taken together: whose they are, and which holds the metadata. */
+public final class DataHome implements AutoCloseable {
+  private static final String METADATA_FOLDER = "__freshet_metadata";
+
+  private final BrokerConfig config;
+  private final FolderClaim claim;
+  private final Path metadataFolder;
+
+  private DataHome(BrokerConfig config, FolderClaim claim, Path metadataFolder) {
+    this.config = config;
+    this.claim = claim;
+    this.metadataFolder = metadataFolder;
+  }
+
+  /** Locks the folders that exist, and changes none. */
+  public static DataHome claim(Disk disk, BrokerConfig config) throws FolderException {
+    Set<Path> folders = new LinkedHashSet<>(config.logDirs());
+    folders.add(config.metadataLogDir());
+    // Wherever the metadata is, it stays, so the order of log.dirs can change.
+    Path metadata = config.metadataLogDir().resolve(METADATA_FOLDER);
+    for (Path folder : folders) {
+      if (!disk.exists(metadata) && disk.exists(folder.resolve(METADATA_FOLDER))) {
+        metadata = folder.resolve(METADATA_FOLDER);
+      }
+    }
+    return new DataHome(config, FolderClaim.take(disk, List.copyOf(folders)), metadata);
+  }
+
+  public FolderClaim folders() {
+    return claim;
+  }
+
+  public Path metadataFolder() {
+    return metadataFolder;
+  }
+
+  /** The folders' cluster id, or a new one if all are empty. */
+  String clusterId(RandomGenerator random) {
+    return claim.clusterId().isPresent() ? claim.clusterId().get() : Ids.random(random).toString();
+  }
+
+  /**
+   * Refuses to go on without a folder that the broker had. A partition has no files until it is
+   * written to, so those of a disk that was not mounted would otherwise pass for empty.
+   */
+  void requireNoneMissing(MetadataImage image) throws FolderException {
+    BrokerImage before = image.broker(config.nodeId());
+    Map<Uuid, String> present = directories();
+    for (Map.Entry<Uuid, String> known :
+        (before == null ? present : before.directories()).entrySet()) {
+      String id = known.getKey().toString();
+      if (!present.containsKey(known.getKey())
+          && !config.get(BrokerSettings.FRESHET_LOG_DIRS_ABANDONED).contains(id)) {
+        throw new FolderException(
+            "The data folder "
+                + known.getValue()
+                + " is empty, gone or no longer in log.dirs. Bring it back, or set"
+                + " freshet.log.dirs.abandoned="
+                + id
+                + " to go on without the records that it held.");
+      }
+    }
+  }
+
+  /** Creates and labels the folders that are new. */
+  void format(String clusterId, RandomGenerator random) throws FolderException {
+    claim.format(clusterId, config.nodeId(), () -> Ids.random(random).toString());
+  }
+
+  /** The path of each labelled folder, by its id. */
+  Map<Uuid, String> directories() {
+    Map<Uuid, String> paths = new HashMap<>();
+    for (Map.Entry<Path, FolderIdentity> each : claim.identities().entrySet()) {
+      paths.put(Uuid.fromString(each.getValue().directoryId()), each.getKey().toString());
+    }
+    return paths;
+  }
+
+  @Override
+  public void close() {
+    claim.close();
+  }
+}

@@ -1,0 +1,112 @@
+package dev.freshet.server.api.records;
+
+import dev.freshet.server.api.Api;
+import dev.freshet.server.api.Call;
+import dev.freshet.server.api.Handler;
+import dev.freshet.server.metadata.TopicNames;
+import dev.freshet.server.partition.Partition;
+import dev.freshet.server.partition.Partitions;
+import dev.freshet.server.runtime.RareLog;
+import dev.freshet.storage.folder.LogStore;
+import dev.freshet.storage.log.Log;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.apache.kafka.common.message.DeleteRecordsRequestData;
+import org.apache.kafka.common.message.DeleteRecordsRequestData.DeleteRecordsPartition;
+import org.apache.kafka.common.message.DeleteRecordsRequestData.DeleteRecordsTopic;
+import org.apache.kafka.common.message.DeleteRecordsResponseData;
+import org.apache.kafka.common.message.DeleteRecordsResponseData.DeleteRecordsPartitionResult;
+import org.apache.kafka.common.message.DeleteRecordsResponseData.DeleteRecordsTopicResult;
+import org.apache.kafka.common.protocol.Errors;
+
+/**
+ * DeleteRecords. Its versions act alike. The new start offsets are durable before the answer; the
+ * segments below them go with the next pass of retention.
+ */
+final class DeleteRecordsHandler implements Handler<DeleteRecordsRequestData> {
+  private static final long HIGH_WATERMARK = -1;
+
+  private final Partitions partitions;
+  private final LogStore store;
+  private final Executor ioPool;
+  private final RareLog faults;
+
+  DeleteRecordsHandler(Partitions partitions, LogStore store, Executor ioPool, RareLog faults) {
+    this.partitions = partitions;
+    this.store = store;
+    this.ioPool = ioPool;
+    this.faults = faults;
+  }
+
+  Api<DeleteRecordsRequestData> api() {
+    return new Api<>("DeleteRecords", 21, 0, 2, 2, () -> new DeleteRecordsRequestData(), this);
+  }
+
+  @Override
+  public CompletableFuture<DeleteRecordsResponseData> handle(
+      Call call, DeleteRecordsRequestData request) {
+    return CompletableFuture.supplyAsync(() -> answer(request), ioPool);
+  }
+
+  private DeleteRecordsResponseData answer(DeleteRecordsRequestData request) {
+    DeleteRecordsResponseData response = new DeleteRecordsResponseData();
+    List<DeleteRecordsPartitionResult> moved = new ArrayList<>();
+    for (DeleteRecordsTopic topic : request.topics()) {
+      DeleteRecordsTopicResult answers = new DeleteRecordsTopicResult().setName(topic.name());
+      response.topics().add(answers);
+      for (DeleteRecordsPartition wish : topic.partitions()) {
+        DeleteRecordsPartitionResult answer =
+            new DeleteRecordsPartitionResult()
+                .setPartitionIndex(wish.partitionIndex())
+                .setLowWatermark(-1);
+        Errors error = moveStart(topic.name(), wish, answer);
+        answers.partitions().add(answer.setErrorCode(error.code()));
+        if (error == Errors.NONE) {
+          moved.add(answer);
+        }
+      }
+    }
+    try {
+      if (!moved.isEmpty()) {
+        store.writeCheckpoints();
+      }
+    } catch (IOException e) {
+      faults.warn("Cannot store new start offsets: " + e);
+      moved.forEach(
+          answer -> answer.setLowWatermark(-1).setErrorCode(Errors.KAFKA_STORAGE_ERROR.code()));
+    }
+    return response;
+  }
+
+  private Errors moveStart(
+      String topic, DeleteRecordsPartition wish, DeleteRecordsPartitionResult answer) {
+    if (TopicNames.isInternal(topic)) {
+      return Errors.INVALID_TOPIC_EXCEPTION;
+    }
+    Partition partition = partitions.get(topic, wish.partitionIndex());
+    if (partition == null) {
+      return Errors.UNKNOWN_TOPIC_OR_PARTITION;
+    }
+    if (partition.settings().keepsEveryKey()) {
+      return Errors.POLICY_VIOLATION;
+    }
+    Log log = partition.log();
+    long committed = log.highWatermark().offset();
+    long offset = wish.offset() == HIGH_WATERMARK ? committed : wish.offset();
+    try {
+      log.requireOnline();
+      if (offset < 0 || offset > committed) {
+        return Errors.OFFSET_OUT_OF_RANGE;
+      }
+      log.advanceStartOffset(offset);
+    } catch (IOException e) {
+      faults.warn("Cannot delete records of " + log.id().name() + ": " + e);
+      return partition.storageError();
+    }
+    answer.setLowWatermark(log.startOffset());
+    return Errors.NONE;
+  }
+}

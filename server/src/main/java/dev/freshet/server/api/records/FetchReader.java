@@ -1,0 +1,208 @@
+package dev.freshet.server.api.records;
+
+import dev.freshet.server.api.SlicedRecords;
+import dev.freshet.server.partition.Partition;
+import dev.freshet.server.partition.Partitions;
+import dev.freshet.server.runtime.RareLog;
+import dev.freshet.storage.batch.RecordBatch;
+import dev.freshet.storage.disk.OpenFiles;
+import dev.freshet.storage.log.LeaderEpochs;
+import dev.freshet.storage.log.Log;
+import dev.freshet.storage.log.LogEnd;
+import dev.freshet.storage.segment.LogSlice;
+import dev.freshet.storage.segment.ReadLimit;
+import java.io.IOException;
+import java.util.List;
+import org.apache.kafka.common.message.FetchResponseData.PartitionData;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the partitions of a Fetch once, within the request's limits and the broker's. */
+final class FetchReader {
+  /** Less than this is cheaper to copy into the answer than to send from its file. */
+  private static final int MIN_SLICE_BYTES = 32 * 1024;
+
+  /** Bounds the files that one answer keeps open, and the memory that it takes. */
+  private static final int MAX_SLICES = 128;
+
+  private static final int MAX_COPIED_BYTES = 2 * 1024 * 1024;
+
+  private final Partitions partitions;
+  private final OpenFiles files;
+  private final RareLog faults;
+
+  FetchReader(Partitions partitions, OpenFiles files, RareLog faults) {
+    this.partitions = partitions;
+    this.files = files;
+    this.faults = faults;
+  }
+
+  /** Whether {@link #read} needs only the page cache, and so may run on an event loop. */
+  boolean isRecent(List<FetchTarget> targets, FetchTerms terms) {
+    for (FetchTarget target : targets) {
+      Partition partition = find(target.key(), terms);
+      if (partition != null
+          && target.offset() < partition.log().highWatermark().offset()
+          && !partition.reader().isRecent(target.offset())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Reads; with {@code prefetch}, it also waits for the pages that the event loop will send. */
+  FetchResult read(List<FetchTarget> targets, FetchTerms terms, boolean prefetch) {
+    FetchResult result = new FetchResult(targets.size());
+    for (FetchTarget target : targets) {
+      FetchKey key = target.key();
+      Partition partition = find(key, terms);
+      PartitionData data =
+          new PartitionData()
+              .setPartitionIndex(key.partition())
+              .setHighWatermark(-1)
+              .setRecords(MemoryRecords.EMPTY);
+      data.setAbortedTransactions(null);
+      Errors error;
+      if (partition == null) {
+        error =
+            terms.byTopicId()
+                ? partitions.whyMissing(key.topicId())
+                : Errors.UNKNOWN_TOPIC_OR_PARTITION;
+      } else {
+        error = read(partition, target, terms, data, result, prefetch);
+      }
+      boolean unknownToClient = error == Errors.KAFKA_STORAGE_ERROR && terms.version() < 6;
+      data.setErrorCode((unknownToClient ? Errors.NOT_LEADER_OR_FOLLOWER : error).code());
+      result.urgent |= error != Errors.NONE;
+      result.items.add(new FetchResult.Item(key, partition, data));
+    }
+    return result;
+  }
+
+  private @Nullable Partition find(FetchKey key, FetchTerms terms) {
+    return terms.byTopicId()
+        ? partitions.get(key.topicId(), key.partition())
+        : partitions.get(key.topic(), key.partition());
+  }
+
+  private Errors read(
+      Partition partition,
+      FetchTarget target,
+      FetchTerms terms,
+      PartitionData data,
+      FetchResult result,
+      boolean prefetch) {
+    Errors error = check(partition, target, terms);
+    if (error == Errors.FENCED_LEADER_EPOCH && terms.version() >= 16) {
+      data.currentLeader().setLeaderId(partition.leader()).setLeaderEpoch(partition.leaderEpoch());
+    }
+    if (error != Errors.NONE) {
+      return error;
+    }
+    Log log = partition.log();
+    LogEnd committed = log.highWatermark();
+    if (target.lastFetchedEpoch() >= 0) {
+      LeaderEpochs.End end = partition.endOfEpoch(target.lastFetchedEpoch());
+      if (end.offset() < 0) {
+        return Errors.OFFSET_OUT_OF_RANGE;
+      }
+      if (end.epoch() < target.lastFetchedEpoch() || end.offset() < target.offset()) {
+        data.divergingEpoch().setEpoch(end.epoch()).setEndOffset(end.offset());
+        result.urgent = true;
+        return describe(log, committed, terms, data);
+      }
+    }
+    if (target.offset() > log.end().offset()) {
+      return Errors.OFFSET_OUT_OF_RANGE;
+    }
+    try {
+      error =
+          target.offset() < committed.offset()
+              ? readRecords(partition, committed, target, terms, data, result, prefetch)
+              : Errors.NONE;
+    } catch (IOException e) {
+      if (log.isOnline()) {
+        faults.warn("Cannot read " + log.id().name() + ": " + e);
+      }
+      return partition.storageError();
+    }
+    return error == Errors.NONE ? describe(log, committed, terms, data) : error;
+  }
+
+  private static Errors check(Partition partition, FetchTarget target, FetchTerms terms) {
+
+    Errors error = partition.check(target.currentLeaderEpoch());
+    if (error != Errors.NONE) {
+      return error;
+    }
+    if (terms.fromFollower()) {
+      return Errors.NOT_LEADER_OR_FOLLOWER;
+    }
+    return target.offset() < partition.log().startOffset()
+        ? Errors.OFFSET_OUT_OF_RANGE
+        : Errors.NONE;
+  }
+
+  private static Errors describe(Log log, LogEnd committed, FetchTerms terms, PartitionData data) {
+    data.setHighWatermark(committed.offset()).setLastStableOffset(committed.offset());
+    data.setLogStartOffset(log.startOffset());
+    data.setAbortedTransactions(terms.readCommitted() ? List.of() : null);
+    return Errors.NONE;
+  }
+
+  private Errors readRecords(
+      Partition partition,
+      LogEnd committed,
+      FetchTarget target,
+      FetchTerms terms,
+      PartitionData data,
+      FetchResult result,
+      boolean prefetch)
+      throws IOException {
+    boolean first = result.sizeBytes == 0;
+    boolean maySlice = result.slices.size() < MAX_SLICES && !files.isSaturated();
+    int roomBytes = terms.maxBytes() - result.sizeBytes;
+    if (!maySlice || result.copiedBytes >= MAX_COPIED_BYTES) {
+      roomBytes = Math.min(roomBytes, MAX_COPIED_BYTES - result.copiedBytes);
+    }
+    if (!first && roomBytes < RecordBatch.HEADER_BYTES) {
+      result.urgent = true;
+      return Errors.NONE;
+    }
+    LogSlice slice =
+        partition
+            .reader()
+            .slice(
+                target.offset(),
+                committed,
+                new ReadLimit(Math.min(roomBytes, target.maxBytes()), first));
+    if (slice == null) {
+      return Errors.NONE;
+    }
+    SlicedRecords sliced = new SlicedRecords(slice);
+    boolean kept = false;
+    try {
+      if (target.offset() < partition.log().startOffset()) {
+        return Errors.OFFSET_OUT_OF_RANGE; // Retention passed it during the read.
+      }
+      result.urgent |= slice.hasLaterSegments();
+      if (maySlice && slice.sizeBytes() >= MIN_SLICE_BYTES && slice.channel().isPresent()) {
+        if (prefetch) {
+          slice.prefetch();
+        }
+        data.setRecords(sliced);
+        kept = result.slices.add(sliced);
+      } else {
+        data.setRecords(MemoryRecords.readableRecords(slice.copy()));
+        result.copiedBytes += slice.sizeBytes();
+      }
+      result.sizeBytes += slice.sizeBytes();
+      return Errors.NONE;
+    } finally {
+      if (!kept) {
+        sliced.close();
+      }
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package dev.freshet.server.api.records;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.freshet.server.api.Api;
+import dev.freshet.server.api.Call;
+import dev.freshet.server.api.Handler;
+import dev.freshet.server.partition.Partition;
+import dev.freshet.server.partition.Partitions;
+import dev.freshet.storage.log.LeaderEpochs;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData;
+import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData.OffsetForLeaderPartition;
+import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData.OffsetForLeaderTopic;
+import org.apache.kafka.common.message.OffsetForLeaderEpochResponseData;
+import org.apache.kafka.common.message.OffsetForLeaderEpochResponseData.EpochEndOffset;
+import org.apache.kafka.common.message.OffsetForLeaderEpochResponseData.OffsetForLeaderTopicResult;
+import org.apache.kafka.common.protocol.Errors;
+
+/**
+ * OffsetForLeaderEpoch, with which a client learns whether the log was cut. Its versions act alike.
+ */
+final class OffsetForLeaderEpochHandler implements Handler<OffsetForLeaderEpochRequestData> {
+  private final Partitions partitions;
+
+  OffsetForLeaderEpochHandler(Partitions partitions) {
+    this.partitions = partitions;
+  }
+
+  Api<OffsetForLeaderEpochRequestData> api() {
+    return new Api<>(
+        "OffsetForLeaderEpoch", 23, 2, 4, 4, () -> new OffsetForLeaderEpochRequestData(), this);
+  }
+
+  @Override
+  public CompletableFuture<OffsetForLeaderEpochResponseData> handle(
+      Call call, OffsetForLeaderEpochRequestData request) {
+    OffsetForLeaderEpochResponseData response = new OffsetForLeaderEpochResponseData();
+    for (OffsetForLeaderTopic topic : request.topics()) {
+      OffsetForLeaderTopicResult answers = new OffsetForLeaderTopicResult().setTopic(topic.topic());
+      response.topics().add(answers);
+      for (OffsetForLeaderPartition query : topic.partitions()) {
+        answers.partitions().add(answer(topic.topic(), query));
+      }
+    }
+    return completedFuture(response);
+  }
+
+  private EpochEndOffset answer(String topic, OffsetForLeaderPartition query) {
+    EpochEndOffset answer = new EpochEndOffset().setPartition(query.partition());
+    Partition partition = partitions.get(topic, query.partition());
+    if (partition == null) {
+      return answer.setErrorCode(Errors.UNKNOWN_TOPIC_OR_PARTITION.code());
+    }
+    Errors error = partition.check(query.currentLeaderEpoch());
+    LeaderEpochs.End end =
+        error == Errors.NONE ? partition.endOfEpoch(query.leaderEpoch()) : LeaderEpochs.End.UNKNOWN;
+    return answer.setErrorCode(error.code()).setLeaderEpoch(end.epoch()).setEndOffset(end.offset());
+  }
+}

@@ -1,0 +1,195 @@
+package dev.freshet.server.api.records;
+
+import dev.freshet.server.partition.Partition;
+import dev.freshet.storage.batch.BatchRules;
+import dev.freshet.storage.batch.RecordBatch;
+import dev.freshet.storage.batch.Validation;
+import dev.freshet.storage.codec.Codec;
+import dev.freshet.storage.codec.Compression;
+import dev.freshet.storage.disk.DiskFullException;
+import dev.freshet.storage.log.AppendResult;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.apache.kafka.common.message.ProduceResponseData.BatchIndexAndErrorMessage;
+import org.apache.kafka.common.message.ProduceResponseData.PartitionProduceResponse;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One partition's batch in a Produce request: validated, appended, committed, with the outcome of
+ * each step translated into its answer. One thread has it at a time.
+ */
+final class PartitionWrite {
+  private final Partition partition;
+  private final BatchRules rules;
+  private final ByteBuffer bytes;
+  private final short version;
+  private final PartitionProduceResponse answer;
+  private final ProduceTools tools;
+
+  private @Nullable RecordBatch valid;
+
+  /** The offset after the batch once it is in the log; until then, or if it is refused, -1. */
+  private long endOffset = -1;
+
+  PartitionWrite(
+      Partition partition,
+      ByteBuffer bytes,
+      short version,
+      PartitionProduceResponse answer,
+      ProduceTools tools) {
+    this.partition = partition;
+    this.rules = partition.settings().rules();
+    this.bytes = bytes;
+    this.version = version;
+    this.answer = answer;
+    this.tools = tools;
+  }
+
+  /** Validates if that takes reading at most so many bytes, and returns how many; otherwise -1. */
+  long tryValidate(long allowanceBytes, long nowMs) {
+    Compression target = rules.compression();
+    boolean converts =
+        target != null
+            && bytes.remaining() >= RecordBatch.HEADER_BYTES
+            && new RecordBatch(bytes).codec() != target.codec();
+    if (converts || bytes.remaining() > allowanceBytes) {
+      return -1;
+    }
+    Validation verdict =
+        tools
+            .validator()
+            .validate(bytes, rules, Math.min(allowanceBytes, tools.maxDecompressedBytes()), nowMs);
+    if (verdict instanceof Validation.Invalid invalid
+        && invalid.fault() == Validation.Fault.TOO_LARGE_DECOMPRESSED) {
+      return -1;
+    }
+    accept(verdict);
+    return verdict instanceof Validation.Valid checked
+        ? checked.decompressedBytes()
+        : allowanceBytes;
+  }
+
+  /** Appends a validated batch if that cannot block; true if nothing is left to do. */
+  boolean tryAppend(long nowMs, Executor loop) {
+    if (valid != null) {
+      try {
+        AppendResult result = partition.tryAppend(valid, nowMs, loop);
+        if (result == null) {
+          return false;
+        }
+        accept(result, valid);
+      } catch (IOException e) {
+        fail(e);
+      }
+    }
+    return true;
+  }
+
+  /** Does whatever is left, blocking. */
+  void validateAndAppend() {
+    if (valid == null) {
+      accept(
+          tools
+              .validator()
+              .validate(bytes, rules, tools.maxDecompressedBytes(), tools.clock().wallMs()));
+    }
+    if (valid != null) {
+      try {
+        accept(partition.append(valid), valid);
+      } catch (IOException e) {
+        fail(e);
+      }
+    }
+  }
+
+  boolean isAwaitingCommit() {
+    return endOffset >= 0;
+  }
+
+  CompletableFuture<Errors> committed() {
+    return partition.awaitHighWatermark(endOffset);
+  }
+
+  void settle(Errors outcome) {
+    if (outcome != Errors.NONE) {
+      refuse(outcome, null);
+    }
+  }
+
+  private void accept(Validation verdict) {
+    if (verdict instanceof Validation.Invalid invalid) {
+      refuse(errorFor(invalid.fault()), invalid.message());
+      for (Validation.RecordFault record : invalid.records()) {
+        answer
+            .recordErrors()
+            .add(
+                new BatchIndexAndErrorMessage()
+                    .setBatchIndex(record.index())
+                    .setBatchIndexErrorMessage(record.message()));
+      }
+    } else if (verdict instanceof Validation.Valid checked) {
+      if (checked.batch().isTransactional()) {
+        refuse(Errors.INVALID_TXN_STATE, "Freshet does not support transactions");
+      } else if (version < 7 && new RecordBatch(bytes).codec() == Codec.ZSTD) {
+        refuse(Errors.UNSUPPORTED_COMPRESSION_TYPE, "zstd needs version 7 of Produce");
+      } else {
+        valid = checked.batch();
+      }
+    }
+  }
+
+  private static Errors errorFor(Validation.Fault fault) {
+    return switch (fault) {
+      case CORRUPT -> Errors.CORRUPT_MESSAGE;
+      case MALFORMED -> Errors.INVALID_RECORD;
+      case TIMESTAMP_OUT_OF_RANGE -> Errors.INVALID_TIMESTAMP;
+      case TOO_LARGE, TOO_LARGE_DECOMPRESSED -> Errors.MESSAGE_TOO_LARGE;
+    };
+  }
+
+  private void accept(AppendResult result, RecordBatch batch) {
+    if (result instanceof AppendResult.Stored stored) {
+      endOffset = stored.lastOffset() + 1;
+      answer.setBaseOffset(stored.baseOffset()).setLogStartOffset(partition.log().startOffset());
+      answer.setLogAppendTimeMs(
+          batch.hasLogAppendTime() ? stored.appendTimeMs() : RecordBatch.NO_TIMESTAMP);
+    } else if (result instanceof AppendResult.SequenceGap gap) {
+      refuse(
+          Errors.OUT_OF_ORDER_SEQUENCE_NUMBER,
+          "Expected sequence number " + gap.expected() + " but got " + gap.received());
+    } else if (result instanceof AppendResult.StaleEpoch stale) {
+      refuse(
+          Errors.INVALID_PRODUCER_EPOCH,
+          "Producer epoch " + stale.received() + " is older than " + stale.current());
+    } else if (result instanceof AppendResult.LargerThanSegment limit) {
+      refuse(
+          Errors.RECORD_LIST_TOO_LARGE,
+          "The batch is larger than the topic's segment.bytes, " + limit.segmentBytes());
+    }
+  }
+
+  private void fail(IOException cause) {
+    if (partition.log().isOnline()) {
+      tools
+          .faults()
+          .warn("Cannot write to " + partition.log().id().name() + ": " + cause.getMessage());
+    }
+    refuse(
+        partition.storageError(),
+        cause instanceof DiskFullException ? "The broker's disk is nearly full" : null);
+  }
+
+  private void refuse(Errors error, @Nullable String message) {
+    Errors known =
+        error == Errors.KAFKA_STORAGE_ERROR && version < 4 ? Errors.NOT_LEADER_OR_FOLLOWER : error;
+    answer
+        .setErrorCode(known.code())
+        .setErrorMessage(message)
+        .setBaseOffset(-1)
+        .setLogAppendTimeMs(-1);
+    answer.setLogStartOffset(partition.log().startOffset());
+  }
+}

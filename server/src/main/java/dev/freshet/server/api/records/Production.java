@@ -1,0 +1,134 @@
+package dev.freshet.server.api.records;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.freshet.server.api.Call;
+import dev.freshet.server.api.RefusedRequestException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.kafka.common.message.ProduceResponseData;
+import org.apache.kafka.common.message.ProduceResponseData.PartitionProduceResponse;
+import org.apache.kafka.common.message.ProduceResponseData.TopicProduceResponse;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One Produce request on its way. Each write happens on the event loop if that is quick, and
+ * otherwise on the I/O pool. The request takes effect when all are appended, and is answered when
+ * all are committed. The event loop calls its methods; the pool only counts down.
+ */
+final class Production {
+  /** How many bytes of records, once decompressed, an event loop checks for one request. */
+  private static final int LOOP_ALLOWANCE_BYTES = 2 * 1024 * 1024;
+
+  private final Call call;
+  private final boolean acknowledged;
+  private final ProduceResponseData response;
+  private final ProduceTools tools;
+  private final CompletableFuture<ProduceResponseData> answer = new CompletableFuture<>();
+
+  // Both count the request itself as well, until all its writes have been begun.
+  private final AtomicInteger unappended = new AtomicInteger(1);
+  private final AtomicInteger uncommitted = new AtomicInteger(1);
+
+  private long allowanceBytes = LOOP_ALLOWANCE_BYTES;
+
+  /** Heavy validations run one after another, so that a request occupies one thread at most. */
+  private @Nullable CompletableFuture<Void> heavyWork;
+
+  private volatile @Nullable Throwable failure;
+
+  Production(Call call, boolean acknowledged, ProduceResponseData response, ProduceTools tools) {
+    this.call = call;
+    this.acknowledged = acknowledged;
+    this.response = response;
+    this.tools = tools;
+  }
+
+  void write(PartitionWrite write) {
+    long nowMs = tools.clock().wallMs();
+    long checkedBytes = write.tryValidate(allowanceBytes, nowMs);
+    if (checkedBytes < 0) {
+      allowanceBytes = 0;
+      CompletableFuture<Void> earlier = heavyWork == null ? completedFuture(null) : heavyWork;
+      heavyWork = earlier.thenRunAsync(offLoop(write), tools.ioPool());
+      return;
+    }
+    allowanceBytes -= checkedBytes;
+    if (write.tryAppend(nowMs, call.loop())) {
+      awaitCommit(write);
+    } else {
+      tools.ioPool().execute(offLoop(write));
+    }
+  }
+
+  /** Follows the last {@link #write}. */
+  CompletableFuture<ProduceResponseData> finish() {
+    if (!acknowledged) {
+      call.dropAnswer();
+    }
+    appendedOne();
+    return answer;
+  }
+
+  private Runnable offLoop(PartitionWrite write) {
+    unappended.incrementAndGet();
+    return () -> {
+      try {
+        write.validateAndAppend();
+        awaitCommit(write);
+      } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
+        failure = e; // Not yet the answer: other writes may still be reading the request's buffer.
+      }
+      appendedOne();
+    };
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The outcome is a value; it cannot fail.
+  private void awaitCommit(PartitionWrite write) {
+    if (acknowledged && write.isAwaitingCommit()) {
+      uncommitted.incrementAndGet();
+      write
+          .committed()
+          .thenAccept(
+              outcome -> {
+                write.settle(outcome);
+                committedOne();
+              });
+    }
+  }
+
+  private void appendedOne() {
+    if (unappended.decrementAndGet() == 0) {
+      if (acknowledged) {
+        call.tookEffect(); // With acks=0 the outcome comes at once, and may end the connection.
+      }
+      committedOne();
+    }
+  }
+
+  private void committedOne() {
+    if (uncommitted.decrementAndGet() > 0) {
+      return;
+    }
+    Throwable cause = failure == null && !acknowledged ? unreportedError() : failure;
+    if (cause == null) {
+      answer.complete(response);
+    } else {
+      answer.completeExceptionally(cause);
+    }
+  }
+
+  /** With acks=0, a closed connection is all that can make a client look at its metadata again. */
+  private @Nullable RefusedRequestException unreportedError() {
+    for (TopicProduceResponse topic : response.responses()) {
+      for (PartitionProduceResponse partition : topic.partitionResponses()) {
+        if (partition.errorCode() != Errors.NONE.code()) {
+          return new RefusedRequestException(
+              "a Produce with acks=0 failed with " + Errors.forCode(partition.errorCode()));
+        }
+      }
+    }
+    return null;
+  }
+}

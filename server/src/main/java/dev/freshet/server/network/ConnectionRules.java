@@ -1,0 +1,14 @@
+package dev.freshet.server.network;
+
+import dev.freshet.server.api.ApiTable;
+import dev.freshet.server.runtime.RareLog;
+import java.util.concurrent.atomic.LongAdder;
+
+/** What all connections of a broker share. */
+record ConnectionRules(
+    ApiTable apis,
+    int maxFrameBytes,
+    long maxIdleMs,
+    MemoryBudget budget,
+    LongAdder requestCount,
+    RareLog refusals) {}

@@ -1,0 +1,113 @@
+package dev.freshet.server.network;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.server.api.ApiTable;
+import dev.freshet.server.api.Peer;
+import dev.freshet.server.config.BrokerConfig;
+import dev.freshet.server.config.BrokerSettings;
+import dev.freshet.server.runtime.Clock;
+import dev.freshet.server.runtime.RareLog;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelInitializer;
+import java.net.InetSocketAddress;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The open connections of a broker: admits them, and visits them for time-outs. Safe for any
+ * thread.
+ */
+final class Connections {
+  private static final String ANONYMOUS = "User:ANONYMOUS";
+  private static final long MAX_IDLE_CHECK_INTERVAL_MS = 30_000;
+
+  private final Clock clock;
+  private final MemoryBudget budget;
+  private final RareLog refusals;
+  private final LongAdder requestCount = new LongAdder();
+  private final AtomicInteger count = new AtomicInteger();
+  private final Set<Connection> open = ConcurrentHashMap.newKeySet();
+  private volatile @Nullable ConnectionRules rules;
+  private volatile Supplier<BrokerConfig> config;
+
+  Connections(BrokerConfig initial, Clock clock) {
+    this.clock = clock;
+    config = () -> initial;
+    budget =
+        new MemoryBudget(
+            initial.get(BrokerSettings.QUEUED_MAX_REQUEST_BYTES),
+            clock,
+            () -> visit(Connection::shedIfStalled));
+    refusals = new RareLog(LoggerFactory.getLogger(Connections.class), clock);
+  }
+
+  void start(ApiTable apis, Supplier<BrokerConfig> current) {
+    config = current;
+    long maxIdleMs = current.get().get(BrokerSettings.CONNECTIONS_MAX_IDLE_MS);
+    int maxFrameBytes = current.get().get(BrokerSettings.SOCKET_REQUEST_MAX_BYTES);
+    rules = new ConnectionRules(apis, maxFrameBytes, maxIdleMs, budget, requestCount, refusals);
+    if (maxIdleMs >= 0) {
+      closeIdleEvery(Math.max(10, Math.min(maxIdleMs / 4, MAX_IDLE_CHECK_INTERVAL_MS)));
+    }
+  }
+
+  long requestCount() {
+    return requestCount.sum();
+  }
+
+  ChannelHandler acceptorFor(String listenerName) {
+    return new ChannelInitializer<Channel>() {
+      @Override
+      protected void initChannel(Channel channel) {
+        admit(channel, listenerName);
+      }
+    };
+  }
+
+  @SuppressWarnings(
+      "FutureReturnValueIgnored") // Nothing follows the close of a refused connection.
+  private void admit(Channel channel, String listenerName) {
+    Peer peer = new Peer(listenerName, (InetSocketAddress) channel.remoteAddress(), ANONYMOUS);
+    int max = config.get().get(BrokerSettings.MAX_CONNECTIONS);
+    if (count.incrementAndGet() > max) {
+      count.decrementAndGet();
+      refusals.warn(
+          "Refusing the connection from " + peer.address() + ": max.connections is " + max);
+      channel.close();
+      return;
+    }
+    Connection connection = new Connection(channel, peer, requireNonNull(rules));
+    open.add(connection);
+    channel.pipeline().addLast(connection);
+    channel
+        .closeFuture()
+        .addListener(
+            closed -> {
+              open.remove(connection);
+              count.decrementAndGet();
+            });
+  }
+
+  private void closeIdleEvery(long intervalMs) {
+    clock.schedule(
+        intervalMs,
+        () -> {
+          visit(Connection::closeIfIdle);
+          closeIdleEvery(intervalMs);
+        });
+  }
+
+  private void visit(Consumer<Connection> action) {
+    for (Connection connection : open) {
+      connection.loop().execute(() -> action.accept(connection));
+    }
+  }
+}

@@ -1,0 +1,129 @@
+package dev.freshet.server.network;
+
+import dev.freshet.server.api.RefusedRequestException;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts a connection's input into length-prefixed frames. A frame that came in one read is a slice
+ * of that read; others are gathered in a buffer that grows with the bytes that really arrive, not
+ * with the stated length. The connection's event loop owns it.
+ */
+final class Framer {
+  /** This much of any frame is gathered without asking, so small requests never wait for memory. */
+  private static final int FIRST_STEP_BYTES = 64 * 1024;
+
+  /** Enough for the largest request that stock producers send by default. */
+  private static final int SECOND_STEP_BYTES = 2 * 1024 * 1024;
+
+  private static final int MIN_FRAME_BYTES = 8;
+
+  private final ByteBufAllocator allocator;
+  private final int maxFrameBytes;
+  private final MemoryBudget budget;
+  private final Queue<ByteBuf> reads = new ArrayDeque<>(2);
+  private long readBytes;
+
+  private int prefixBytes;
+  private int frameBytes;
+  private @Nullable ByteBuf gathered;
+
+  Framer(ByteBufAllocator allocator, int maxFrameBytes, MemoryBudget budget) {
+    this.allocator = allocator;
+    this.maxFrameBytes = maxFrameBytes;
+    this.budget = budget;
+  }
+
+  /** Takes ownership of a read. */
+  void add(ByteBuf read) {
+    reads.add(read);
+    readBytes += read.capacity();
+  }
+
+  /** Whether input is waiting; after {@link #next} gave null, it is waiting for memory. */
+  boolean hasInput() {
+    return !reads.isEmpty();
+  }
+
+  long heldBytes() {
+    return readBytes + (gathered == null ? 0 : gathered.capacity());
+  }
+
+  /** The next frame without its prefix, for the caller to release; null if none is whole. */
+  @Nullable ByteBuf next() {
+    for (ByteBuf read = reads.peek(); read != null; read = reads.peek()) {
+      ByteBuf frame = null;
+      if (prefixBytes < Integer.BYTES) {
+        readPrefix(read);
+      } else if (gathered == null && read.readableBytes() >= frameBytes) {
+        frame = read.readRetainedSlice(frameBytes);
+      } else {
+        ByteBuf target = makeRoom();
+        if (target == null) {
+          return null;
+        }
+        target.writeBytes(read, Math.min(read.readableBytes(), target.writableBytes()));
+        frame = target.readableBytes() == frameBytes ? target : null;
+      }
+      if (!read.isReadable()) {
+        readBytes -= read.capacity();
+        reads.remove().release();
+      }
+      if (frame != null) {
+        gathered = null;
+        prefixBytes = 0;
+        return frame;
+      }
+    }
+    return null;
+  }
+
+  private void readPrefix(ByteBuf read) {
+    if (prefixBytes == 0 && read.readableBytes() >= Integer.BYTES) {
+      frameBytes = read.readInt();
+      prefixBytes = Integer.BYTES;
+    }
+    for (; prefixBytes < Integer.BYTES && read.isReadable(); prefixBytes++) {
+      frameBytes = frameBytes << Byte.SIZE | read.readUnsignedByte();
+    }
+    if (prefixBytes == Integer.BYTES
+        && (frameBytes < MIN_FRAME_BYTES || frameBytes > maxFrameBytes)) {
+      throw new RefusedRequestException(
+          frameBytes >>> 16 == 0x1603
+              ? "the client speaks TLS, and this listener does not"
+              : "a request states a size of "
+                  + frameBytes
+                  + " bytes; socket.request.max.bytes is "
+                  + maxFrameBytes);
+    }
+  }
+
+  /** The gathering buffer with room for more; null if it must wait for memory. */
+  private @Nullable ByteBuf makeRoom() {
+    if (gathered == null) {
+      gathered = allocator.directBuffer(Math.min(frameBytes, FIRST_STEP_BYTES), frameBytes);
+    } else if (!gathered.isWritable()) {
+      int capacity =
+          (int) Math.min(frameBytes, Math.max(SECOND_STEP_BYTES, 2L * gathered.capacity()));
+      if (!budget.hasRoomFor(capacity - heldBytes())) {
+        return null;
+      }
+      gathered.capacity(capacity);
+    }
+    return gathered;
+  }
+
+  /** Drops all input. */
+  void clear() {
+    reads.forEach(ByteBuf::release);
+    reads.clear();
+    readBytes = 0;
+    if (gathered != null) {
+      gathered.release();
+      gathered = null;
+    }
+  }
+}

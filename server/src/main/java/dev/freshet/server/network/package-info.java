@@ -1,0 +1,8 @@
+/**
+ * Netty: listeners, framing, the order of requests and answers, and back-pressure. Reference counts
+ * stay inside this package. Uses api.
+ */
+@NullMarked
+package dev.freshet.server.network;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,90 @@
+package dev.freshet.server.partition;
+
+import dev.freshet.server.runtime.Clock;
+import dev.freshet.storage.log.Log;
+import dev.freshet.storage.log.LogEnd;
+import java.io.IOException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.apache.kafka.common.protocol.Errors;
+
+/**
+ * Decides when a partition syncs. At most one sync is under way, and the next covers all that
+ * arrived meanwhile. The high watermark stays less than {@code flush.messages} ahead of what is
+ * synced, which by default means not ahead at all. Safe for any thread.
+ */
+final class GroupCommit {
+  private final Log log;
+  private final HighWatermark highWatermark;
+  private final Supplier<PartitionSettings> settings;
+  private final Executor syncPool;
+  private final Clock clock;
+  private final AtomicBoolean syncing = new AtomicBoolean();
+
+  /** The {@code flush.ms} under which a timer is pending, or -1. */
+  private final AtomicLong timedForMs = new AtomicLong(-1);
+
+  GroupCommit(
+      Log log,
+      HighWatermark highWatermark,
+      Supplier<PartitionSettings> settings,
+      Executor syncPool,
+      Clock clock) {
+    this.log = log;
+    this.highWatermark = highWatermark;
+    this.settings = settings;
+    this.syncPool = syncPool;
+    this.clock = clock;
+  }
+
+  /**
+   * Commits what was appended, or has it synced.
+   *
+   * @param starter starts the sync; an event loop does so after the requests that it has in hand
+   */
+  void afterAppend(Executor starter) {
+    PartitionSettings current = settings.get();
+    LogEnd end = log.end();
+    long unsynced = end.offset() - log.syncedEnd().offset();
+    if (unsynced < current.flushMessages()) {
+      highWatermark.advanceTo(end);
+      if (unsynced > 0 && current.flushMs() != Long.MAX_VALUE) {
+        syncWithin(current.flushMs());
+      }
+    } else if (syncing.compareAndSet(false, true)) {
+      starter.execute(() -> syncPool.execute(this::syncOnce));
+    }
+  }
+
+  private void syncOnce() {
+    if (sync()) {
+      syncing.set(false);
+      afterAppend(Runnable::run);
+    }
+  }
+
+  private void syncWithin(long delayMs) {
+    if (timedForMs.get() != delayMs && timedForMs.getAndSet(delayMs) != delayMs) {
+      clock.schedule(
+          delayMs,
+          () ->
+              syncPool.execute(
+                  () -> {
+                    timedForMs.compareAndSet(delayMs, -1);
+                    sync();
+                  }));
+    }
+  }
+
+  private boolean sync() {
+    try {
+      highWatermark.advanceTo(log.sync());
+      return true;
+    } catch (IOException loggedByTheLog) {
+      highWatermark.fail(Errors.KAFKA_STORAGE_ERROR);
+      return false;
+    }
+  }
+}

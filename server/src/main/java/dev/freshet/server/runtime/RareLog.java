@@ -1,0 +1,36 @@
+package dev.freshet.server.runtime;
+
+import org.slf4j.Logger;
+
+/**
+ * Logs a kind of warning at most once a second, so that a client or a fault cannot flood the log.
+ */
+public final class RareLog {
+  private static final long INTERVAL_MS = 1000;
+
+  private final Logger log;
+  private final Clock clock;
+  private long quietUntilMs = Long.MIN_VALUE;
+  private int suppressed;
+
+  public RareLog(Logger log, Clock clock) {
+    this.log = log;
+    this.clock = clock;
+  }
+
+  /** Control characters are replaced, since a message can quote what a client sent. */
+  public synchronized void warn(String message) {
+    long nowMs = clock.monotonicMs();
+    if (nowMs < quietUntilMs) {
+      suppressed++;
+      return;
+    }
+    String line = message.replaceAll("\\p{Cc}", "?");
+    log.warn(
+        "{}{}",
+        line,
+        suppressed == 0 ? "" : " (" + suppressed + " more like this were not logged)");
+    quietUntilMs = nowMs + INTERVAL_MS;
+    suppressed = 0;
+  }
+}
