@@ -80,8 +80,7 @@ class CompactionTest {
   void aReaderSeesEveryKeysLastValueWhileSegmentsAreSwapped() {
     var random = new Random(1);
     var expected = new HashMap<String, String>();
-    // Kafka drops the connection if a segment is deleted while it is being sent.
-    try (var log = EagerCleanup.partition(broker, COMPACT, "file.delete.delay.ms=60000")) {
+    try (var log = EagerCleanup.partition(broker, COMPACT)) {
       Eventually.holds(
           () -> {
             for (int i = 0; i < 50; i++) {

@@ -69,7 +69,7 @@ class DeleteRecordsTest {
   @Test
   void segmentsWhollyBelowTheStartLeaveTheDisk() {
     try (var broker = EagerCleanup.broker().start();
-        var small = EagerCleanup.partition(broker)) {
+        var small = EagerCleanup.partition(broker, "file.delete.delay.ms=0")) {
       IntStream.range(0, 4)
           .forEach(i -> small.append(EagerCleanup.wholeSegment(System.currentTimeMillis())));
 

@@ -18,7 +18,6 @@ final class EagerCleanup {
     return BrokerProcess.create()
         .set("log.initial.task.delay.ms", 0)
         .set("log.retention.check.interval.ms", 50)
-        .set("log.segment.delete.delay.ms", 0)
         .set("log.cleaner.backoff.ms", 50)
         .set("log.cleaner.dedupe.buffer.size", 4 << 20)
         .set("log.cleaner.min.cleanable.ratio", 0);

@@ -31,7 +31,7 @@ class ConnectionLimitsTest {
     try (var first = served()) {
       try (var second = served();
           var third = broker.connect()) {
-        assertThat(isAnswered(third)).isFalse();
+        assertThat(third.isClosedByBroker()).isTrue();
         assertThat(isAnswered(first)).isTrue();
         assertThat(isAnswered(second)).isTrue();
       }
