@@ -1,0 +1,86 @@
+package dev.freshet.server.cli;
+
+import dev.freshet.server.config.ConfigException;
+import dev.freshet.server.runtime.StartupException;
+import java.util.List;
+
+/** What {@code bin/freshet} runs: picks the command, and turns its outcome into an exit status. */
+public final class Main {
+  static final int SUCCESS = 0;
+  static final int FAILURE = 1;
+  private static final int WRONG_USAGE = 2;
+
+  private static final String HELP =
+      """
+      Freshet is a broker for Kafka clients.
+
+      Usage: freshet COMMAND [FILE] [--override KEY=VALUE]... [OPTION]...
+
+      Commands:
+        start     Run the broker in the foreground, until SIGTERM or Ctrl-C.
+        health    Exit with status 0 if the broker answers a Kafka request.
+                    --bootstrap-server HOST:PORT   Ask here, not at FILE's first listener.
+                    --timeout-ms MS                Give up after this long (default 5000).
+
+      FILE is a Kafka server.properties; the default is Freshet's config/server.properties.
+      Each --override replaces one of its settings.
+
+        --help      Print this text.
+        --version   Print the version.
+
+      Environment:
+        JAVA_HOME           The Java to run on, 17 or later (default: the one on the PATH).
+        FRESHET_HEAP_OPTS   The heap's size (default -Xmx1g).
+        FRESHET_OPTS        Further JVM options.
+      """;
+
+  private Main() {}
+
+  public static void main(String[] words) {
+    System.exit(run(List.of(words)));
+  }
+
+  private static int run(List<String> words) {
+    try {
+      return dispatch(words);
+    } catch (UsageException e) {
+      complain(e.getMessage() + " See freshet --help.");
+      return WRONG_USAGE;
+    } catch (ConfigException | StartupException e) {
+      complain(String.valueOf(e.getMessage()));
+      return FAILURE;
+    }
+  }
+
+  private static int dispatch(List<String> words)
+      throws UsageException, ConfigException, StartupException {
+    if (words.isEmpty()) {
+      throw new UsageException("A command is needed, such as start.");
+    }
+    String command = words.contains("--help") || words.contains("-h") ? "help" : words.get(0);
+    List<String> rest = words.subList(1, words.size());
+    return switch (command) {
+      case "start" -> StartCommand.run(rest);
+      case "health" -> HealthCommand.run(rest);
+      case "help" -> print(HELP);
+      case "--version" ->
+          print("Freshet " + Main.class.getPackage().getImplementationVersion() + "\n");
+      default -> throw new UsageException("There is no command " + command + ".");
+    };
+  }
+
+  private static int print(String text) {
+    System.out.print(text);
+    return SUCCESS;
+  }
+
+  /** Prints one line, whatever control characters the user's part of it holds. */
+  static void complain(String message) {
+    var line = new StringBuilder();
+    for (int i = 0; i < message.length(); i++) {
+      char c = message.charAt(i);
+      line.append(Character.isISOControl(c) ? String.format("\\u%04x", (int) c) : c);
+    }
+    System.err.println(line);
+  }
+}

@@ -1,0 +1,49 @@
+package dev.freshet.server.cli;
+
+import dev.freshet.server.Broker;
+import dev.freshet.server.config.BrokerConfig;
+import dev.freshet.server.config.ConfigException;
+import dev.freshet.server.runtime.StartupException;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import org.slf4j.LoggerFactory;
+
+/** {@code freshet start}: runs a broker until a signal stops it or a fatal error ends it. */
+final class StartCommand {
+  private StartCommand() {}
+
+  static int run(List<String> words) throws UsageException, ConfigException, StartupException {
+    var stopRequests = new Semaphore(0);
+    try (Broker broker = start(words, stopRequests::release)) {
+      stopRequests.acquireUninterruptibly();
+    }
+    return Main.SUCCESS;
+  }
+
+  /** Starts a broker as this process's whole purpose. {@code onStop} runs on each stop signal. */
+  static Broker start(List<String> words, Runnable onStop)
+      throws UsageException, ConfigException, StartupException {
+    Thread.setDefaultUncaughtExceptionHandler(StartCommand::onUncaught);
+    Thread.currentThread().setUncaughtExceptionHandler((thread, error) -> halt(error));
+    StopSignals.handle(onStop);
+    BrokerConfig config = Arguments.parse(words, Set.of()).brokerConfig();
+    return Broker.start(config, StartCommand::halt);
+  }
+
+  private static void onUncaught(Thread thread, Throwable error) {
+    if (error instanceof Error) {
+      halt(error);
+    }
+    LoggerFactory.getLogger(StartCommand.class).error("Thread {} failed", thread.getName(), error);
+  }
+
+  /** Closes nothing: the state in memory is suspect, and the next start recovers from the disk. */
+  private static void halt(Throwable error) {
+    try {
+      LoggerFactory.getLogger(StartCommand.class).error("Stopping after a fatal error", error);
+    } finally {
+      Runtime.getRuntime().halt(Main.FAILURE);
+    }
+  }
+}
