@@ -4,11 +4,14 @@ import dev.freshet.server.api.Api;
 import dev.freshet.server.api.ApiTable;
 import dev.freshet.server.api.cluster.ClusterApis;
 import dev.freshet.server.api.configs.ConfigApis;
+import dev.freshet.server.api.groups.GroupApis;
 import dev.freshet.server.api.records.RecordApis;
 import dev.freshet.server.api.topics.TopicApis;
 import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.BrokerSettings;
 import dev.freshet.server.config.Listener;
+import dev.freshet.server.coordinator.Environment;
+import dev.freshet.server.group.GroupCoordinator;
 import dev.freshet.server.metadata.Controller;
 import dev.freshet.server.metadata.Endpoint;
 import dev.freshet.server.network.NetworkServer;
@@ -19,6 +22,7 @@ import dev.freshet.server.runtime.Clock;
 import dev.freshet.server.runtime.FileLimit;
 import dev.freshet.server.runtime.StartupException;
 import dev.freshet.server.runtime.SystemClock;
+import dev.freshet.server.runtime.WatchedExecutor;
 import dev.freshet.server.runtime.WorkerPool;
 import dev.freshet.storage.batch.Decompressors;
 import dev.freshet.storage.disk.Disk;
@@ -35,6 +39,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.slf4j.Logger;
@@ -112,7 +117,8 @@ public final class Broker implements AutoCloseable {
 
     int syncThreads = config.get(BrokerSettings.FRESHET_SYNC_THREADS);
     WorkerPool syncPool = own(new WorkerPool("freshet-sync", syncThreads, onFatal));
-    PartitionTools tools = new PartitionTools(own(new Decompressors()), syncPool, clock);
+    WatchedExecutor syncs = new WatchedExecutor(syncPool);
+    PartitionTools tools = new PartitionTools(own(new Decompressors()), syncs, clock);
     LogStore store =
         own(
             new LogStore(
@@ -127,12 +133,18 @@ public final class Broker implements AutoCloseable {
         own(new Upkeep(partitions, store, controller, tools, network::requestCount, onFatal));
     controller.subscribe(partitions);
     controller.subscribe(upkeep);
+    List<Executor> requestPath = new ArrayList<>(network.loops());
+    requestPath.add(syncs::afterRunningTasks); // A heartbeat's answer can be behind a Produce's.
+    Environment environment = new Environment(clock, ioPool, requestPath, onFatal);
+    GroupCoordinator groups =
+        own(GroupCoordinator.start(controller, partitions, environment, random));
     String endpoints = register(controller, network, home);
 
     List<Api<?>> apis = new ArrayList<>();
     apis.addAll(ClusterApis.of(controller));
     apis.addAll(TopicApis.of(controller));
     apis.addAll(ConfigApis.of(controller));
+    apis.addAll(GroupApis.of(groups, controller));
     apis.addAll(RecordApis.of(partitions, store, tools, controller::image, ioPool, random));
 
     own(network); // Clients go first.

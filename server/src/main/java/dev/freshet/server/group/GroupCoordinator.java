@@ -24,6 +24,8 @@ import dev.freshet.server.group.record.GroupRecord;
 import dev.freshet.server.group.record.GroupRecordCodec;
 import dev.freshet.server.group.registry.GroupListing;
 import dev.freshet.server.group.registry.MemberClaim;
+import dev.freshet.server.metadata.Controller;
+import dev.freshet.server.partition.Partitions;
 import dev.freshet.server.runtime.Futures;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,6 +34,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +64,22 @@ public final class GroupCoordinator implements AutoCloseable {
             environment,
             config.get(BrokerSettings.OFFSETS_RETENTION_CHECK_INTERVAL_MS));
     sweeper.start();
+  }
+
+  /** Starts a coordinator. The partitions must already be subscribed to the controller. */
+  public static GroupCoordinator start(
+      Controller controller,
+      Partitions partitions,
+      Environment environment,
+      RandomGenerator random) {
+    var follower =
+        new TopicFollower(
+            controller.image(),
+            partitions,
+            environment,
+            () -> new UUID(random.nextLong(), random.nextLong()));
+    controller.subscribe(follower);
+    return follower.groups();
   }
 
   public CompletableFuture<JoinResult> join(JoinRequest request) {
@@ -144,6 +163,10 @@ public final class GroupCoordinator implements AutoCloseable {
   /** Has the tombstones of deleted topics' offsets written. No client sees them meanwhile. */
   void onTopicsDeleted() {
     sweeper.requestPass();
+  }
+
+  void onOwnTopicDeleted() {
+    coordinator.unloadAll();
   }
 
   @Override

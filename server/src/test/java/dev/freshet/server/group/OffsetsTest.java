@@ -163,7 +163,7 @@ final class OffsetsTest extends GroupScript {
 
     var result = now(groups.commitOffsets(new CommitRequest(GROUP, ann.claim(), -1, entries)));
 
-    assertThat(result.errorOf(0)).isEqualTo(Errors.INVALID_COMMIT_OFFSET_SIZE);
+    assertThat(result.errorOf(0)).isEqualTo(Errors.UNKNOWN_SERVER_ERROR);
     assertThat(offsets()).isEmpty();
     assertThat(log.replays).isOne();
   }

@@ -11,6 +11,7 @@ import dev.freshet.server.group.record.StoredMember;
 import java.util.stream.Stream;
 import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 final class RebalanceTest extends GroupScript {
   private final Client ann = new Client();
@@ -313,7 +314,7 @@ final class RebalanceTest extends GroupScript {
 
   /** Work for each member that grew with the group would take minutes here. */
   @Test
-  @org.junit.jupiter.api.Timeout(60)
+  @Timeout(60)
   void fiftyThousandMembersRebalanceWithOneRecord() {
     log.maxBatchBytes = Integer.MAX_VALUE;
     Client[] clients = Stream.generate(Client::new).limit(50_000).toArray(Client[]::new);

@@ -134,14 +134,13 @@ final class ClassicGroup implements Group {
   }
 
   GroupDescription describe() {
-    boolean stable = phase == Phase.STABLE;
-    String shownProtocol = stable ? protocolName : null;
+    String shownProtocol = phase == Phase.STABLE ? protocolName : null;
     return new GroupDescription(
         Errors.NONE,
         phase.state,
         protocolType,
         Objects.requireNonNullElse(shownProtocol, ""),
-        storedMembers(shownProtocol, member -> stable ? member.assignment : Member.NO_BYTES));
+        storedMembers(shownProtocol, member -> member.assignment));
   }
 
   @Override

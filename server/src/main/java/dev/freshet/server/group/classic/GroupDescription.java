@@ -4,7 +4,7 @@ import dev.freshet.server.group.record.StoredMember;
 import java.util.List;
 import org.apache.kafka.common.protocol.Errors;
 
-/** A group as DescribeGroups shows it. Only a stable one has a protocol and members' bytes. */
+/** A group as DescribeGroups shows it. Only a stable one has a protocol and members' metadata. */
 public record GroupDescription(
     Errors error,
     String state,

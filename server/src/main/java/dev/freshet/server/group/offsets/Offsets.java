@@ -1,5 +1,6 @@
 package dev.freshet.server.group.offsets;
 
+import dev.freshet.server.config.ConfigException;
 import dev.freshet.server.coordinator.Effects;
 import dev.freshet.server.group.record.CommittedOffset;
 import dev.freshet.server.group.record.GroupRecord;
@@ -21,6 +22,8 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The committed offsets of one coordinator partition. Owned by that partition's executor.
@@ -29,6 +32,8 @@ import org.jspecify.annotations.Nullable;
  * gone the moment that its topic is, however late its tombstone is written.
  */
 public final class Offsets {
+  private static final Logger LOG = LoggerFactory.getLogger(Offsets.class);
+
   private final GroupRegistry groups;
   private final Effects<GroupRecord> effects;
   private final TopicIds topicIds;
@@ -87,9 +92,14 @@ public final class Offsets {
               entry.topicId(), entry.offset(), entry.leaderEpoch(), metadata, nowMs, expireMs);
       records.add(new OffsetCommitted(request.groupId(), entry.topic(), entry.partition(), offset));
     }
-    return effects.write(records)
-        ? new CommitResult(Errors.NONE, oversized)
-        : CommitResult.failed(Errors.INVALID_COMMIT_OFFSET_SIZE);
+    if (effects.write(records)) {
+      return new CommitResult(Errors.NONE, oversized);
+    }
+    LOG.warn(
+        "A commit of {} offsets for group {} is too large to store. Raise max.message.bytes of __consumer_offsets.",
+        records.size(),
+        ConfigException.printable(request.groupId()));
+    return CommitResult.failed(Errors.UNKNOWN_SERVER_ERROR);
   }
 
   /** Looks up the offsets of some partitions or, given null, of all. */

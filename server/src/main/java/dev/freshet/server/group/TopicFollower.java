@@ -1,0 +1,58 @@
+package dev.freshet.server.group;
+
+import dev.freshet.server.coordinator.Environment;
+import dev.freshet.server.coordinator.InternalTopic;
+import dev.freshet.server.group.offsets.TopicIds;
+import dev.freshet.server.metadata.MetadataImage;
+import dev.freshet.server.metadata.MetadataListener;
+import dev.freshet.server.metadata.TopicImage;
+import dev.freshet.server.metadata.TopicNames;
+import dev.freshet.server.partition.Partitions;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the group coordinator in step with the topics. It has the metadata a moment before clients
+ * do, so the coordinator never takes a new topic for a deleted one, nor sweeps too early.
+ */
+final class TopicFollower implements MetadataListener, TopicIds {
+  private final GroupCoordinator groups;
+  private volatile MetadataImage image;
+
+  TopicFollower(
+      MetadataImage image,
+      Partitions partitions,
+      Environment environment,
+      Supplier<UUID> randomIds) {
+    this.image = image;
+    var topic =
+        new InternalTopic(TopicNames.CONSUMER_OFFSETS, () -> this.image, partitions, environment);
+    this.groups = new GroupCoordinator(topic, this, image.brokerConfig(), environment, randomIds);
+  }
+
+  GroupCoordinator groups() {
+    return groups;
+  }
+
+  @Override
+  public @Nullable Uuid idOf(String name) {
+    TopicImage topic = image.topic(name);
+    return topic == null ? null : topic.id();
+  }
+
+  @Override
+  public void onChange(MetadataImage next, List<TopicImage> changed, List<TopicImage> deleted) {
+    image = next;
+    for (TopicImage topic : deleted) {
+      if (topic.name().equals(TopicNames.CONSUMER_OFFSETS)) {
+        groups.onOwnTopicDeleted();
+      }
+    }
+    if (!deleted.isEmpty()) {
+      groups.onTopicsDeleted();
+    }
+  }
+}
