@@ -94,6 +94,25 @@
   </build>
 
   <profiles>
+    <!-- The simulated disk. A build that compiles no tests, as bin/freshet's, has no such jar. -->
+    <profile>
+      <id>storage-tests</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.freshet</groupId>
+          <artifactId>freshet-storage</artifactId>
+          <version>${project.version}</version>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+
     <!-- Hands the jars to bin/freshet, with a class-data archive for this JVM. -->
     <profile>
       <id>launcher</id>
