@@ -10,10 +10,12 @@ import static org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigSou
 import static org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigSource.TOPIC_CONFIG;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.freshet.compat.harness.Batch;
 import dev.freshet.compat.harness.BrokerProcess;
 import dev.freshet.compat.harness.Differs;
 import dev.freshet.compat.harness.Eventually;
 import dev.freshet.compat.harness.SharedBroker;
+import dev.freshet.compat.harness.Topic;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -172,6 +174,16 @@ class AlterConfigsTest {
     assertThat(twice.change(request, 1))
         .containsExactly(Errors.INVALID_REQUEST, Errors.NONE, Errors.INVALID_REQUEST);
     once.awaitConfig("retention.ms", "2", TOPIC_CONFIG);
+  }
+
+  @Test
+  void aMinimumOfInSyncReplicasCountsOnlyUpToThoseThatExist(BrokerProcess broker) {
+    Topic topic = broker.createTopic(1, Map.of("min.insync.replicas", "2"));
+
+    try (var client = broker.connect()) {
+      assertThat(Errors.forCode(client.produce(topic, 0, Batch.of("a")).errorCode()))
+          .isEqualTo(Errors.NONE);
+    }
   }
 
   @Test

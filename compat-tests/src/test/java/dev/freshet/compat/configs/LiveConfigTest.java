@@ -12,6 +12,7 @@ import dev.freshet.compat.harness.Batch;
 import dev.freshet.compat.harness.BrokerProcess;
 import dev.freshet.compat.harness.Eventually;
 import dev.freshet.compat.harness.Topic;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigSource;
@@ -21,6 +22,13 @@ import org.junit.jupiter.api.Test;
 class LiveConfigTest {
   private static final String BROKER_KEY = "message.max.bytes";
   private static final String TOPIC_KEY = "max.message.bytes";
+  private static final List<String> OTHER_LIVE_KEYS =
+      List.of(
+          "log.cleaner.backoff.ms",
+          "log.cleaner.dedupe.buffer.size",
+          "log.cleaner.io.max.bytes.per.second",
+          "producer.id.expiration.ms",
+          "max.connections");
 
   @Test
   void eachLayerActsAtOnceAndSurvivesAKill() {
@@ -40,6 +48,11 @@ class LiveConfigTest {
       assertThat(node.replace(Map.of(BROKER_KEY, "30000", "log.retention.ms", "5000000"), 2, false))
           .isEqualTo(Errors.NONE);
       awaitLimit(broker, topic, 30_000, DYNAMIC_BROKER_CONFIG);
+      for (String key : OTHER_LIVE_KEYS) {
+        cluster.set(key, "5000000");
+        node.awaitConfig(
+            key, key.endsWith("second") ? "5000000.0" : "5000000", DYNAMIC_DEFAULT_BROKER_CONFIG);
+      }
       group.set("consumer.session.timeout.ms", "50000");
       ofTopic.set(TOPIC_KEY, "5000");
       awaitLimit(broker, topic, 5000, TOPIC_CONFIG);

@@ -1,5 +1,6 @@
 package dev.freshet.server.config;
 
+import static dev.freshet.server.config.Setting.Trait.DYNAMIC;
 import static dev.freshet.server.config.Setting.Trait.HIDDEN;
 import static dev.freshet.server.config.Types.FLAG;
 import static dev.freshet.server.config.Types.LIST;
@@ -116,9 +117,10 @@ public final class BrokerSettings {
           "queued.max.request.bytes",
           longs(-1),
           256L << 20,
-          "Memory for requests and answers; -1 means the default, or one largest request.");
+          "Memory for requests and answers, at least one largest request; -1 is the default.");
   public static final Setting<Integer> MAX_CONNECTIONS =
-      TABLE.add("max.connections", ints(0), 10_000, "The most client connections at a time.");
+      TABLE.add(
+          "max.connections", ints(0), 10_000, "The most client connections at a time.", DYNAMIC);
   public static final Setting<Long> CONNECTIONS_MAX_IDLE_MS =
       TABLE.add(
           "connections.max.idle.ms",
@@ -221,7 +223,7 @@ public final class BrokerSettings {
           "log.initial.task.delay.ms",
           longs(0),
           30_000L,
-          "The wait after a start before retention and checkpoints first run.",
+          "The longest wait after a start before retention first runs.",
           HIDDEN);
   public static final Setting<Boolean> LOG_CLEANER_ENABLE =
       TABLE.add(
@@ -234,25 +236,29 @@ public final class BrokerSettings {
           "log.cleaner.backoff.ms",
           longs(0),
           15_000L,
-          "The wait between looks for a log to compact.");
+          "The wait between looks for a log to compact.",
+          DYNAMIC);
   public static final Setting<Long> LOG_CLEANER_DEDUPE_BUFFER_SIZE =
       TABLE.add(
           "log.cleaner.dedupe.buffer.size",
           longs(1),
           128L << 20,
-          "The most memory for keys, taken only while a log is compacted.");
+          "The most memory for keys while a log is compacted, if the heap allows it.",
+          DYNAMIC);
   public static final Setting<Double> LOG_CLEANER_IO_MAX_BYTES_PER_SECOND =
       TABLE.add(
           "log.cleaner.io.max.bytes.per.second",
           doubles(1, Double.MAX_VALUE),
           Double.MAX_VALUE,
-          "The most that compaction reads and writes in a second.");
+          "The most that compaction reads and writes in a second.",
+          DYNAMIC);
   public static final Setting<Integer> PRODUCER_ID_EXPIRATION_MS =
       TABLE.add(
           "producer.id.expiration.ms",
           ints(1),
           86_400_000,
-          "How long a partition remembers an idempotent producer after its last write.");
+          "How long a partition remembers an idempotent producer after its last write.",
+          DYNAMIC);
   public static final Setting<Integer> PRODUCER_ID_EXPIRATION_CHECK_INTERVAL_MS =
       TABLE.add(
           "producer.id.expiration.check.interval.ms",

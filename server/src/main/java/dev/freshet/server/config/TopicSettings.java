@@ -92,7 +92,7 @@ public final class TopicSettings {
           "log.segment.delete.delay.ms",
           longs(0),
           60_000L,
-          "How long the files of a deleted segment may stay on disk.");
+          "Not waited for: a deleted segment's space is freed once no fetch is reading it.");
   public static final Setting<Long> FLUSH_MESSAGES =
       inherited(
           "flush.messages",
@@ -204,7 +204,7 @@ public final class TopicSettings {
           "min.insync.replicas",
           ints(1),
           1,
-          "The in-sync replicas that a write with acks=all needs.");
+          "The in-sync replicas that acks=all needs, but never more than a partition has.");
   public static final Setting<Boolean> UNCLEAN_LEADER_ELECTION_ENABLE =
       inherited(
           "unclean.leader.election.enable",

@@ -10,9 +10,9 @@ public final class ConfigApis {
 
   public static List<Api<?>> of(Controller controller) {
     return List.of(
-        new DescribeConfigs(controller).api(),
-        new AlterConfigs(controller).api(),
-        new IncrementalAlterConfigs(controller).api(),
-        new ListConfigResources(controller).api());
+        new DescribeConfigsHandler(controller).api(),
+        new AlterConfigsHandler(controller).api(),
+        new IncrementalAlterConfigsHandler(controller).api(),
+        new ListConfigResourcesHandler(controller).api());
   }
 }

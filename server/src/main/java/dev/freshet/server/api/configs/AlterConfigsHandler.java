@@ -5,42 +5,36 @@ import dev.freshet.server.api.Call;
 import dev.freshet.server.metadata.Controller;
 import java.util.ArrayList;
 import java.util.concurrent.CompletableFuture;
-import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData;
-import org.apache.kafka.common.message.IncrementalAlterConfigsResponseData;
-import org.apache.kafka.common.message.IncrementalAlterConfigsResponseData.AlterConfigsResourceResponse;
+import org.apache.kafka.common.message.AlterConfigsRequestData;
+import org.apache.kafka.common.message.AlterConfigsResponseData;
+import org.apache.kafka.common.message.AlterConfigsResponseData.AlterConfigsResourceResponse;
 
 /**
- * Sets or deletes single configs, or adds to and takes from those that are lists. Version 1 is
- * flexible.
+ * Replaces all the configs of each resource, so what the request omits is reset. Version 1 is the
+ * same as 0, and version 2 is flexible.
  */
-final class IncrementalAlterConfigs {
+final class AlterConfigsHandler {
   private final Controller controller;
 
-  IncrementalAlterConfigs(Controller controller) {
+  AlterConfigsHandler(Controller controller) {
     this.controller = controller;
   }
 
-  Api<IncrementalAlterConfigsRequestData> api() {
+  Api<AlterConfigsRequestData> api() {
     return new Api<>(
-        "IncrementalAlterConfigs",
-        44,
-        0,
-        1,
-        1,
-        () -> new IncrementalAlterConfigsRequestData(),
-        this::handle);
+        "AlterConfigs", 33, 0, 2, 2, () -> new AlterConfigsRequestData(), this::handle);
   }
 
-  private CompletableFuture<IncrementalAlterConfigsResponseData> handle(
-      Call call, IncrementalAlterConfigsRequestData request) {
+  private CompletableFuture<AlterConfigsResponseData> handle(
+      Call call, AlterConfigsRequestData request) {
     var alterations = new ArrayList<Alteration>();
     for (var resource : request.resources()) {
       var operations = new ArrayList<Operation>();
       for (var config : resource.configs()) {
-        operations.add(new Operation(config.configOperation(), config.name(), config.value()));
+        operations.add(new Operation(Operation.SET, config.name(), config.value()));
       }
       var target = new ResourceRef(resource.resourceType(), resource.resourceName());
-      alterations.add(new Alteration(target, operations, /* keepsOthers= */ true));
+      alterations.add(new Alteration(target, operations, /* keepsOthers= */ false));
     }
     var results = new ArrayList<AlterConfigsResourceResponse>();
     return Alteration.runAll(
@@ -54,6 +48,6 @@ final class IncrementalAlterConfigs {
                         .setResourceName(target.name())
                         .setErrorCode(outcome.error().code())
                         .setErrorMessage(outcome.message())))
-        .thenApply(done -> new IncrementalAlterConfigsResponseData().setResponses(results));
+        .thenApply(done -> new AlterConfigsResponseData().setResponses(results));
   }
 }

@@ -5,36 +5,42 @@ import dev.freshet.server.api.Call;
 import dev.freshet.server.metadata.Controller;
 import java.util.ArrayList;
 import java.util.concurrent.CompletableFuture;
-import org.apache.kafka.common.message.AlterConfigsRequestData;
-import org.apache.kafka.common.message.AlterConfigsResponseData;
-import org.apache.kafka.common.message.AlterConfigsResponseData.AlterConfigsResourceResponse;
+import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData;
+import org.apache.kafka.common.message.IncrementalAlterConfigsResponseData;
+import org.apache.kafka.common.message.IncrementalAlterConfigsResponseData.AlterConfigsResourceResponse;
 
 /**
- * Replaces all the configs of each resource, so what the request omits is reset. Version 1 is the
- * same as 0, and version 2 is flexible.
+ * Sets or deletes single configs, or adds to and takes from those that are lists. Version 1 is
+ * flexible.
  */
-final class AlterConfigs {
+final class IncrementalAlterConfigsHandler {
   private final Controller controller;
 
-  AlterConfigs(Controller controller) {
+  IncrementalAlterConfigsHandler(Controller controller) {
     this.controller = controller;
   }
 
-  Api<AlterConfigsRequestData> api() {
+  Api<IncrementalAlterConfigsRequestData> api() {
     return new Api<>(
-        "AlterConfigs", 33, 0, 2, 2, () -> new AlterConfigsRequestData(), this::handle);
+        "IncrementalAlterConfigs",
+        44,
+        0,
+        1,
+        1,
+        () -> new IncrementalAlterConfigsRequestData(),
+        this::handle);
   }
 
-  private CompletableFuture<AlterConfigsResponseData> handle(
-      Call call, AlterConfigsRequestData request) {
+  private CompletableFuture<IncrementalAlterConfigsResponseData> handle(
+      Call call, IncrementalAlterConfigsRequestData request) {
     var alterations = new ArrayList<Alteration>();
     for (var resource : request.resources()) {
       var operations = new ArrayList<Operation>();
       for (var config : resource.configs()) {
-        operations.add(new Operation(Operation.SET, config.name(), config.value()));
+        operations.add(new Operation(config.configOperation(), config.name(), config.value()));
       }
       var target = new ResourceRef(resource.resourceType(), resource.resourceName());
-      alterations.add(new Alteration(target, operations, /* keepsOthers= */ false));
+      alterations.add(new Alteration(target, operations, /* keepsOthers= */ true));
     }
     var results = new ArrayList<AlterConfigsResourceResponse>();
     return Alteration.runAll(
@@ -48,6 +54,6 @@ final class AlterConfigs {
                         .setResourceName(target.name())
                         .setErrorCode(outcome.error().code())
                         .setErrorMessage(outcome.message())))
-        .thenApply(done -> new AlterConfigsResponseData().setResponses(results));
+        .thenApply(done -> new IncrementalAlterConfigsResponseData().setResponses(results));
   }
 }

@@ -23,13 +23,13 @@ import org.apache.kafka.common.protocol.Errors;
  * Lists what has configs. Version 0 asks only for client metrics subscriptions, of which Freshet
  * has none. Version 1 names the types that it wants; naming none asks for all.
  */
-final class ListConfigResources {
+final class ListConfigResourcesHandler {
   private static final List<Byte> TYPES =
       List.of(GROUP, CLIENT_METRICS, BROKER_LOGGER, BROKER, TOPIC);
 
   private final Controller controller;
 
-  ListConfigResources(Controller controller) {
+  ListConfigResourcesHandler(Controller controller) {
     this.controller = controller;
   }
 

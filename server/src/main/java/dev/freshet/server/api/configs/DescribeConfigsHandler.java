@@ -11,13 +11,13 @@ import org.apache.kafka.common.message.DescribeConfigsResponseData;
  * Gives the configs of topics, brokers and groups. Version 1 has sources and synonyms, version 3
  * adds types and documentation, and version 4 is flexible.
  */
-final class DescribeConfigs {
+final class DescribeConfigsHandler {
   /** A few bytes of request name a resource whose description takes thousands. */
   private static final int MAX_ANSWER_BYTES = 64 << 20;
 
   private final Controller controller;
 
-  DescribeConfigs(Controller controller) {
+  DescribeConfigsHandler(Controller controller) {
     this.controller = controller;
   }
 
