@@ -19,7 +19,7 @@ import java.util.random.RandomGenerator;
 import org.apache.kafka.common.Uuid;
 
 /** A broker's data folders taken together: whose they are, and which holds the metadata. */
-public final class DataHome implements AutoCloseable {
+final class DataHome implements AutoCloseable {
   private static final String METADATA_FOLDER = "__freshet_metadata";
 
   private final BrokerConfig config;
@@ -33,7 +33,7 @@ public final class DataHome implements AutoCloseable {
   }
 
   /** Locks the folders that exist, and changes none. */
-  public static DataHome claim(Disk disk, BrokerConfig config) throws FolderException {
+  static DataHome claim(Disk disk, BrokerConfig config) throws FolderException {
     Set<Path> folders = new LinkedHashSet<>(config.logDirs());
     folders.add(config.metadataLogDir());
     // Wherever the metadata is, it stays, so the order of log.dirs can change.
@@ -46,11 +46,11 @@ public final class DataHome implements AutoCloseable {
     return new DataHome(config, FolderClaim.take(disk, List.copyOf(folders)), metadata);
   }
 
-  public FolderClaim folders() {
+  FolderClaim folders() {
     return claim;
   }
 
-  public Path metadataFolder() {
+  Path metadataFolder() {
     return metadataFolder;
   }
 

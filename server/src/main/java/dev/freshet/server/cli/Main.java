@@ -21,6 +21,9 @@ public final class Main {
         health    Exit with status 0 if the broker answers a Kafka request.
                     --bootstrap-server HOST:PORT   Ask here, not at FILE's first listener.
                     --timeout-ms MS                Give up after this long (default 5000).
+        check     Verify every stored byte of a stopped broker; status 1 if any is damaged.
+                    --repair                       Set damaged bytes aside, and say which
+                                                   offsets are gone.
 
       FILE is a Kafka server.properties; the default is Freshet's config/server.properties.
       Each --override replaces one of its settings.
@@ -62,6 +65,7 @@ public final class Main {
     return switch (command) {
       case "start" -> StartCommand.run(rest);
       case "health" -> HealthCommand.run(rest);
+      case "check" -> CheckCommand.run(rest);
       case "help" -> print(HELP);
       case "--version" ->
           print("Freshet " + Main.class.getPackage().getImplementationVersion() + "\n");

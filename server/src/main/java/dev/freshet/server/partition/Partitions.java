@@ -16,7 +16,6 @@ import dev.freshet.storage.log.LogId;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -46,27 +45,18 @@ public final class Partitions implements MetadataListener {
   /** Opens the log of every partition, side by side, and waits for them. */
   public void recover(MetadataImage image, WorkerPool pool, int parallelism)
       throws FolderException {
-    Map<LogId, LogConfig> configs = new HashMap<>();
+    Set<LogId> live = LogIds.liveIn(image);
+    store.reconcile(live, LogIds.deletedIn(image));
+    Map<String, LogConfig> configs = new HashMap<>();
     for (TopicImage topic : image.topics()) {
-      LogConfig config = PartitionSettings.of(topic, image.brokerConfig()).log();
-      for (int index = 0; index < topic.partitions().size(); index++) {
-        configs.put(logId(topic, index), config);
-      }
-    }
-    Set<String> deletedIds = new HashSet<>();
-    for (Uuid id : image.deletedTopicIds()) {
-      deletedIds.add(id.toString());
-    }
-    store.reconcile(configs.keySet(), deletedIds);
-    if (configs.isEmpty()) {
-      return;
+      configs.put(topic.name(), PartitionSettings.of(topic, image.brokerConfig()).log());
     }
     Map<LogId, Log> logs = new ConcurrentHashMap<>();
     long nowMs = tools.clock().wallMs();
     pool.forEach(
-        List.copyOf(configs.entrySet()),
+        List.copyOf(live),
         parallelism,
-        each -> logs.put(each.getKey(), store.open(each.getKey(), each.getValue(), nowMs)));
+        id -> logs.put(id, store.open(id, requireNonNull(configs.get(id.topic())), nowMs)));
     for (TopicImage topic : image.topics()) {
       apply(topic, image.brokerConfig(), (id, config) -> requireNonNull(logs.get(id)));
     }
@@ -96,7 +86,7 @@ public final class Partitions implements MetadataListener {
       } else {
         partitions.add(
             new Partition(
-                newLog.apply(logId(topic, index), settings.log()), image, settings, tools));
+                newLog.apply(LogIds.of(topic, index), settings.log()), image, settings, tools));
       }
     }
     byId.put(topic.id(), partitions);
@@ -161,9 +151,5 @@ public final class Partitions implements MetadataListener {
 
   private static @Nullable Partition at(@Nullable List<Partition> topic, int index) {
     return topic == null || index < 0 || index >= topic.size() ? null : topic.get(index);
-  }
-
-  private static LogId logId(TopicImage topic, int index) {
-    return new LogId(topic.name(), index, topic.id().toString());
   }
 }

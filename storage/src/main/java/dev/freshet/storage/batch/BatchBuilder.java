@@ -56,6 +56,15 @@ public final class BatchBuilder {
         deleteHorizonMs.isPresent());
   }
 
+  /** A batch without records that takes up the offsets from one up to but not including another. */
+  public static RecordBatch gap(long firstOffset, long endOffset, int leaderEpoch) {
+    BatchBuilder builder = new BatchBuilder(RecordBatch.NO_TIMESTAMP);
+    builder.lastOffsetDelta = Math.toIntExact(endOffset - firstOffset - 1);
+    RecordBatch batch = builder.build();
+    batch.place(firstOffset, leaderEpoch);
+    return batch;
+  }
+
   /** Adds a record with the next offset. A null value is a tombstone. */
   public void add(byte @Nullable [] key, byte @Nullable [] value) {
     add(

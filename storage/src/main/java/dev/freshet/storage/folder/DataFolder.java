@@ -103,7 +103,8 @@ public final class DataFolder implements LogHome {
     return found;
   }
 
-  LogMarks storedMarks(LogId id) {
+  /** The marks that the checkpoint files hold under a log's name. */
+  public LogMarks storedMarks(LogId id) {
     synchronized (checkpoints) {
       return checkpoints.marksOf(id);
     }

@@ -24,20 +24,16 @@ public final class LogDirectory {
 
   private LogDirectory() {}
 
-  static void create(Disk disk, Path folder, LogId id) throws IOException {
+  /** Makes a directory, or labels one that exists, durably. */
+  public static void create(Disk disk, Path folder, LogId id) throws IOException {
     Path directory = folder.resolve(id.name());
     if (!disk.exists(directory)) {
       disk.createDirectory(directory);
     }
-    label(disk, directory, id.topicId());
-    disk.syncDirectory(folder);
-  }
-
-  /** Writes which topic a directory belongs to. */
-  public static void label(Disk disk, Path directory, String topicId) throws IOException {
     disk.replace(
         directory.resolve(METADATA_FILE),
-        ByteBuffer.wrap((METADATA_PREFIX + topicId).getBytes(UTF_8)));
+        ByteBuffer.wrap((METADATA_PREFIX + id.topicId()).getBytes(UTF_8)));
+    disk.syncDirectory(folder);
   }
 
   /** Whose directory an entry of a data folder is; null if it is not that of a log. */

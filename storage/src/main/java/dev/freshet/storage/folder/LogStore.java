@@ -4,6 +4,7 @@ import dev.freshet.storage.disk.OpenFiles;
 import dev.freshet.storage.log.Log;
 import dev.freshet.storage.log.LogConfig;
 import dev.freshet.storage.log.LogId;
+import dev.freshet.storage.log.LogMarks;
 import dev.freshet.storage.segment.DamagedLogException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -14,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** All the logs of a broker, over its data folders. Safe for any thread. */
 public final class LogStore implements AutoCloseable {
@@ -70,27 +72,35 @@ public final class LogStore implements AutoCloseable {
 
   /** Opens a log that existed before the start. If it cannot be recovered, it is offline. */
   public Log open(LogId id, LogConfig config, long nowMs) {
+    DataFolder folder = folderThatHeld(id);
+    if (folder == null) {
+      return create(id, config);
+    }
+    LogId found = folder.found().get(id.name());
+    LogMarks marks = folder.storedMarks(id);
+    if (id.equals(found)) {
+      return register(folder, Log.recover(id, folder, config, marks, nowMs));
+    }
+    String fault = found == null ? " is missing" : " has no readable partition.metadata";
+    DamagedLogException cause = new DamagedLogException(folder.path().resolve(id.name()) + fault);
+    return register(folder, Log.damaged(id, folder, config, marks, cause));
+  }
+
+  /** The folder in which a live log had data before the start; null if it was never written. */
+  public @Nullable DataFolder folderThatHeld(LogId id) {
     for (DataFolder folder : folders) {
       LogId found = folder.found().get(id.name());
-      if (id.equals(found)) {
-        return register(folder, Log.recover(id, folder, config, folder.storedMarks(id), nowMs));
-      }
-      if (found != null && LogDirectory.isUnlabelled(found)) {
-        return damaged(folder, id, config, " has no readable partition.metadata");
+      if (id.equals(found) || (found != null && LogDirectory.isUnlabelled(found))) {
+        return folder;
       }
     }
     for (DataFolder folder : folders) {
       // Marks beside another life's directory are that life's.
       if (!folder.found().containsKey(id.name()) && folder.storedMarks(id).recoveryPoint() > 0) {
-        return damaged(folder, id, config, " is missing");
+        return folder;
       }
     }
-    return create(id, config);
-  }
-
-  private static Log damaged(DataFolder folder, LogId id, LogConfig config, String fault) {
-    DamagedLogException cause = new DamagedLogException(folder.path().resolve(id.name()) + fault);
-    return register(folder, Log.damaged(id, folder, config, folder.storedMarks(id), cause));
+    return null;
   }
 
   /** Makes a new log, in the folder that has the fewest. Does no I/O. */

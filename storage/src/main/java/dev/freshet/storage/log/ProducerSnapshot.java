@@ -2,6 +2,7 @@ package dev.freshet.storage.log;
 
 import dev.freshet.storage.disk.Disk;
 import dev.freshet.storage.disk.DiskFile;
+import dev.freshet.storage.segment.SegmentFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * one entry for each producer; Freshet writes one for each remembered batch, oldest first, so that
  * any retry is recognised after a restart.
  */
-final class ProducerSnapshot {
+public final class ProducerSnapshot {
   private static final short VERSION = 1;
   private static final int CRC_POSITION = 2;
   private static final int CHECKED_FROM = 6;
@@ -43,6 +44,17 @@ final class ProducerSnapshot {
       target.write(bytes.flip(), 0);
       target.sync();
     }
+  }
+
+  /** The offset of the newest whole snapshot among the names of a directory, or 0. */
+  public static long newestOffset(Disk disk, Path directory, List<String> names)
+      throws IOException {
+    for (long offset : SegmentFile.PRODUCER_SNAPSHOT.offsetsIn(names).descendingSet()) {
+      if (read(disk, SegmentFile.PRODUCER_SNAPSHOT.in(directory, offset)) != null) {
+        return offset;
+      }
+    }
+    return 0;
   }
 
   /** The producers in a file; null if a crash left it unfinished. */
