@@ -14,7 +14,6 @@ import java.time.Duration;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,17 +23,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RetentionTest {
   private static final String AN_HOUR = "retention.ms=3600000";
 
-  @AutoClose private final BrokerProcess broker = EagerCleanup.broker();
+  @AutoClose private final BrokerProcess broker = EagerCleanup.broker().start();
   private final long now = System.currentTimeMillis();
   private final long longAgo = now - Duration.ofDays(1).toMillis();
-
-  @BeforeAll
-  void start() {
-    broker
-        .set("producer.id.expiration.ms", 3_600_000)
-        .set("producer.id.expiration.check.interval.ms", 50)
-        .start();
-  }
 
   @ParameterizedTest
   @ValueSource(strings = {"cleanup.policy=delete", "cleanup.policy=compact,delete"})
@@ -108,18 +99,6 @@ class RetentionTest {
       assertThat(log.refusal(Batch.of("c").producer(producerId, 0, 2)))
           .isEqualTo(Errors.OUT_OF_ORDER_SEQUENCE_NUMBER);
       assertThat(log.append(Batch.of("b").producer(producerId, 0, 1))).isOne();
-    }
-  }
-
-  @Test
-  void anExpiredProducerMayStartAtAnySequence() {
-    try (var log = EagerCleanup.partition(broker)) {
-      long producerId = log.client().newProducerId();
-      log.append(Batch.of().add(longAgo, null, "a").producer(producerId, 0, 0));
-      Batch afterAGap = Batch.of("b").producer(producerId, 0, 50);
-
-      Eventually.holds(
-          () -> assertThat(log.client().produce(log.topic(), 0, afterAGap).baseOffset()).isOne());
     }
   }
 

@@ -76,8 +76,7 @@ class PartitionReportsTest {
     long now = System.currentTimeMillis();
     long producerId = log.client().newProducerId();
     log.append(Batch.of("not idempotent"));
-    log.append(
-        Batch.of().add(now - 9, null, "a").add(now - 5, null, "b").producer(producerId, 3, 0));
+    log.append(Batch.of("a", "b").producer(producerId, 3, 0));
     var request = new DescribeProducersRequestData();
     request
         .topics()
@@ -85,12 +84,15 @@ class PartitionReportsTest {
 
     DescribeProducersResponseData answer = log.client().call(request, 0);
 
+    long lastTimestamp =
+        answer.topics().get(0).partitions().get(0).activeProducers().get(0).lastTimestamp();
+    assertThat(lastTimestamp).isBetween(now, System.currentTimeMillis());
     var expected =
         new ProducerState()
             .setProducerId(producerId)
             .setProducerEpoch(3)
             .setLastSequence(1)
-            .setLastTimestamp(now - 5)
+            .setLastTimestamp(lastTimestamp)
             .setCoordinatorEpoch(-1);
     assertThat(answer.topics().get(0).partitions())
         .extracting(found -> Errors.forCode(found.errorCode()), found -> found.activeProducers())

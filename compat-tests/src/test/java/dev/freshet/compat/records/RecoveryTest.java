@@ -31,7 +31,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /**
  * One broker is killed once, with a partition for each kind of damage. Each partition holds the
- * same records from one idempotent producer, in three segments.
+ * same records from one idempotent producer, in three segments. A clean stop halfway leaves a
+ * recovery point and snapshots.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class RecoveryTest {
@@ -62,16 +63,17 @@ class RecoveryTest {
       producerId = client.newProducerId();
     }
     for (Damage damage : Damage.values()) {
-      var log = OnePartition.create(broker, Map.of("segment.bytes", "1048576"));
-      logs.put(damage, log);
-      IntStream.range(0, RECORDS).forEach(offset -> log.append(batch(offset)));
+      logs.put(damage, OnePartition.create(broker, Map.of("segment.bytes", "1048576")));
     }
+    appendToAll(0, RECORDS / 2);
+    broker.stop();
+    startAgain();
+    appendToAll(RECORDS / 2, RECORDS);
     broker.kill();
     for (Damage damage : Damage.values()) {
       inflict(damage, logs.get(damage));
     }
-    broker.start();
-    logs.replaceAll((damage, log) -> log.reconnect(broker));
+    startAgain();
   }
 
   @AfterAll
@@ -103,6 +105,17 @@ class RecoveryTest {
   @Test
   void producerIdsAreNotHandedOutTwice() {
     assertThat(logs.get(Damage.NONE).client().newProducerId()).isGreaterThan(producerId);
+  }
+
+  private void appendToAll(int firstOffset, int endOffset) {
+    for (OnePartition log : logs.values()) {
+      IntStream.range(firstOffset, endOffset).forEach(offset -> log.append(batch(offset)));
+    }
+  }
+
+  private void startAgain() {
+    broker.start();
+    logs.replaceAll((damage, log) -> log.reconnect(broker));
   }
 
   private void inflict(Damage damage, OnePartition log) throws IOException {
