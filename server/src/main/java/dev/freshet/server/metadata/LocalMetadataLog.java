@@ -96,7 +96,11 @@ final class LocalMetadataLog implements MetadataLog {
     try {
       target.sync();
     } catch (IOException e) {
-      throw goOffline(e);
+      IOException offline = goOffline(e);
+      // Linux keeps pages that it failed to write, so a restart could read this entry and build on
+      // it.
+      target.truncate(sizeBytes);
+      throw offline;
     }
     sizeBytes += frameBytes;
     appended = true;

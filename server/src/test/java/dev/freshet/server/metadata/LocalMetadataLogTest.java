@@ -202,8 +202,9 @@ class LocalMetadataLogTest {
     node.close();
 
     assertThat(node.topicNames()).isEmpty();
-    assertThat(node.disk.changes()).endsWith("sync!");
+    assertThat(node.disk.changes()).endsWith("sync!", "truncate");
     node.open();
+    assertThat(node.topicNames()).isEmpty();
     assertThat(node.create("second", 1).error()).isEqualTo(Errors.NONE);
   }
 
