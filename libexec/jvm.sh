@@ -61,7 +61,13 @@ choose_jvm_options() {
     -XX:+DisplayVMOutputToStderr
     -XX:-UsePerfData # Its mapped file can stall every thread behind a busy disk.
     -Dio.netty.leakDetection.level=disabled
+    -Dio.netty.jfr.enabled=false
+    # Netty would look these up to name its channels, and warn where there is no network card.
+    -Dio.netty.machineId=02:00:00:00:00:01
+    -Dio.netty.processId=1
   )
+  # The log's timestamps need no more than the older, smaller locale data, which Java 21 deprecates.
+  ((java_major >= 21)) || tuning_options+=(-Djava.locale.providers=COMPAT)
   # The JVM refuses to start with two collectors.
   if ! [[ "${user_options[*]} $JAVA_TOOL_OPTIONS $JDK_JAVA_OPTIONS" =~ -XX:\+Use[A-Za-z0-9]+GC( |$) ]]; then
     tuning_options+=(-XX:+UseSerialGC)

@@ -24,10 +24,12 @@ final class StartCommand {
   /** Starts a broker as this process's whole purpose. {@code onStop} runs on each stop signal. */
   static Broker start(List<String> words, Runnable onStop)
       throws UsageException, ConfigException, StartupException {
+    Preloading preloading = Preloading.start();
     Thread.setDefaultUncaughtExceptionHandler(StartCommand::onUncaught);
     Thread.currentThread().setUncaughtExceptionHandler((thread, error) -> halt(error));
     StopSignals.handle(onStop);
     BrokerConfig config = Arguments.parse(words, Set.of()).brokerConfig();
+    preloading.await();
     return Broker.start(config, StartCommand::halt);
   }
 
