@@ -135,6 +135,8 @@ final class TrainingRound {
             .setGroupId(GROUP)
             .setGenerationId(member.generationId())
             .setMemberId(member.memberId())
+            .setProtocolType(member.protocolType())
+            .setProtocolName(member.protocolName())
             .setAssignments(
                 List.of(new SyncGroupRequestAssignment().setMemberId(member.memberId())));
     check(client.call(sync, 5, new SyncGroupResponseData()).errorCode());
