@@ -47,6 +47,11 @@ class KafkasTablesTest {
     var configs = Resource.newGroup(broker).configs();
 
     assertThat(configs).containsOnlyKeys(publicKeys(GroupConfig.CONFIG_DEF));
+    configs.forEach(
+        (name, config) ->
+            assertThat(config.synonyms())
+                .extracting(synonym -> synonym.name())
+                .containsExactly(GroupConfig.ALL_GROUP_CONFIG_SYNONYMS.get(name).orElse(name)));
     // This one is described with the value that it inherits.
     assertThat(configs.remove("streams.assignor.name").value()).isEqualTo("sticky");
     assertTypesAndDefaults(configs, GroupConfig.CONFIG_DEF);

@@ -53,7 +53,7 @@ public final class Descriptions {
       List<Origin> origins = originIn(own, setting, Source.GROUP);
       String byDefault = setting.defaultText();
       if (byDefault != null) {
-        origins.add(new Origin(setting.name(), byDefault, Source.DEFAULT));
+        origins.add(new Origin(GroupSettings.nameOfDefault(setting), byDefault, Source.DEFAULT));
       }
       addUnlessHidden(entries, new ConfigEntry(setting, values.text(setting), origins));
     }

@@ -125,6 +125,20 @@ public final class GroupSettings {
     TABLE.parseStrictly("group", configs);
   }
 
+  /** The name under which Kafka lists a config's default: its broker setting's, if it has one. */
+  static String nameOfDefault(Setting<?> setting) {
+    return switch (setting.name()) {
+      case "share.auto.offset.reset",
+          "share.isolation.level",
+          "share.renew.acknowledge.enable",
+          "errors.deadletterqueue.topic.name",
+          "errors.deadletterqueue.copy.record.enable" ->
+          setting.name();
+      case "streams.assignor.name" -> "group.streams.assignors";
+      default -> "group." + setting.name();
+    };
+  }
+
   private static final class OffsetReset extends ValueType<String> {
     private static final String BY_DURATION = "by_duration:";
 
