@@ -1,5 +1,7 @@
 package dev.freshet.server;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.freshet.server.api.Api;
 import dev.freshet.server.api.ApiTable;
 import dev.freshet.server.api.cluster.ClusterApis;
@@ -42,6 +44,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
+import org.apache.kafka.common.protocol.Errors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -145,7 +148,15 @@ public final class Broker implements AutoCloseable {
     apis.addAll(TopicApis.of(controller));
     apis.addAll(ConfigApis.of(controller));
     apis.addAll(GroupApis.of(groups, controller));
-    apis.addAll(RecordApis.of(partitions, store, tools, controller::image, ioPool, random));
+    apis.addAll(
+        RecordApis.of(
+            partitions,
+            store,
+            tools,
+            (claim, add) -> completedFuture(Errors.INVALID_TXN_STATE),
+            controller::image,
+            ioPool,
+            random));
 
     own(network); // Clients go first.
     network.serve(new ApiTable(apis, controller::image), () -> controller.image().brokerConfig());

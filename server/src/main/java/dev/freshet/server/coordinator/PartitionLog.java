@@ -8,6 +8,7 @@ import dev.freshet.server.partition.PartitionSettings;
 import dev.freshet.storage.batch.BatchBuilder;
 import dev.freshet.storage.batch.RecordBatch;
 import dev.freshet.storage.log.AppendResult;
+import dev.freshet.storage.log.Origin;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -31,7 +32,8 @@ final class PartitionLog implements CoordinatorLog {
 
   @Override
   public long replay(Visitor visitor) throws IOException {
-    return partition.replay(record -> visitor.visit(requireNonNull(record.key()), record.value()));
+    return partition.replay(
+        (batch, record) -> visitor.visit(requireNonNull(record.key()), record.value()));
   }
 
   /** The caller may be an event loop, so an append that might block goes to the pool. */
@@ -44,7 +46,7 @@ final class PartitionLog implements CoordinatorLog {
     }
     RecordBatch batch = builder.build();
     try {
-      AppendResult result = partition.tryAppend(batch, nowMs, Runnable::run);
+      AppendResult result = partition.tryAppend(batch, Origin.COORDINATOR, nowMs, Runnable::run);
       if (result != null) {
         return completedFuture(outcome(result));
       }
@@ -63,7 +65,7 @@ final class PartitionLog implements CoordinatorLog {
 
   private Appended appendBlocking(RecordBatch batch) {
     try {
-      return outcome(partition.append(batch));
+      return outcome(partition.append(batch, Origin.COORDINATOR));
     } catch (IOException e) {
       return new Appended(partition.storageError(), -1);
     }

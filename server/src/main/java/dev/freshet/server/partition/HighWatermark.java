@@ -62,6 +62,7 @@ final class HighWatermark {
 
   void advanceTo(LogEnd committed) {
     long addedBytes;
+    long addedStableBytes;
     List<Waiter> reached = List.of();
     List<Partition.Watcher> watching;
     synchronized (this) {
@@ -69,7 +70,14 @@ final class HighWatermark {
       if (committed.offset() <= before.offset()) {
         return;
       }
+      LogEnd stableBefore = log.stableEnd();
       log.setHighWatermark(committed);
+      LogEnd stable = log.stableEnd();
+      // Bytes are not counted across a restart, so any move counts as one at least.
+      addedStableBytes =
+          stable.offset() == stableBefore.offset()
+              ? 0
+              : Math.max(1, stable.appendedBytes() - stableBefore.appendedBytes());
       addedBytes = committed.appendedBytes() - before.appendedBytes();
       if (!waiters.isEmpty()) {
         reached = new ArrayList<>();
@@ -80,7 +88,7 @@ final class HighWatermark {
       watching = watchers.isEmpty() ? List.of() : new ArrayList<>(watchers);
     }
     for (Partition.Watcher watcher : watching) {
-      watcher.committed(addedBytes);
+      watcher.committed(addedBytes, addedStableBytes);
     }
     for (Waiter waiter : reached) {
       waiter.reached().complete(Errors.NONE);

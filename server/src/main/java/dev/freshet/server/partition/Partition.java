@@ -8,10 +8,11 @@ import dev.freshet.storage.log.AppendResult;
 import dev.freshet.storage.log.LeaderEpochs;
 import dev.freshet.storage.log.Log;
 import dev.freshet.storage.log.LogReader;
+import dev.freshet.storage.log.Origin;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 public final class Partition {
   /** Follows the high watermark. It is called on the thread that moved it, and must not block. */
   public interface Watcher {
-    void committed(long addedBytes);
+    /** So many more bytes lie below the high watermark, and below the last stable offset. */
+    void committed(long addedBytes, long addedStableBytes);
 
     /** The partition was deleted or went offline. */
     void failed();
@@ -46,16 +48,16 @@ public final class Partition {
   }
 
   /** Appends a valid batch, blocking, and starts to commit it. */
-  public AppendResult append(RecordBatch batch) throws IOException {
-    AppendResult result = log.append(batch, leaderEpoch(), clock.wallMs());
+  public AppendResult append(RecordBatch batch, Origin origin) throws IOException {
+    AppendResult result = log.append(batch, origin, leaderEpoch(), clock.wallMs());
     commit.afterAppend(Runnable::run);
     return result;
   }
 
   /** As {@link #append}, on an event loop: null if the append might block. */
-  public @Nullable AppendResult tryAppend(RecordBatch batch, long nowMs, Executor loop)
-      throws IOException {
-    AppendResult result = log.tryAppend(batch, leaderEpoch(), nowMs);
+  public @Nullable AppendResult tryAppend(
+      RecordBatch batch, Origin origin, long nowMs, Executor loop) throws IOException {
+    AppendResult result = log.tryAppend(batch, origin, leaderEpoch(), nowMs);
     if (result != null) {
       commit.afterAppend(loop);
     }
@@ -67,8 +69,8 @@ public final class Partition {
     return highWatermark.await(offset);
   }
 
-  /** Hands over every record, blocking, and returns the offset at which they end. */
-  public long replay(Consumer<LogRecord> action) throws IOException {
+  /** Hands over every record with its batch, blocking, and returns the offset at which they end. */
+  public long replay(BiConsumer<RecordBatch, LogRecord> action) throws IOException {
     log.requireOnline();
     long endOffset = log.end().offset();
     reader.forEachRecord(endOffset, action);

@@ -42,6 +42,18 @@ public final class BatchBuilder {
     }
   }
 
+  /** Starts a coordinator's batch within a producer's transaction. It has no sequence number. */
+  public static BatchBuilder inTransaction(long producerId, short producerEpoch, long timestamp) {
+    return inTransaction(producerId, producerEpoch, timestamp, false);
+  }
+
+  static BatchBuilder inTransaction(
+      long producerId, short producerEpoch, long timestamp, boolean control) {
+    RecordBatch header = RecordBatch.emptyHeader();
+    header.setTransaction(producerId, producerEpoch, control);
+    return new BatchBuilder(header, Compression.atDefaultLevel(Codec.NONE), timestamp, false);
+  }
+
   /**
    * Starts a batch that will replace a stored one, with its offsets, producer and flags.
    *

@@ -97,6 +97,9 @@ public final class BatchValidator {
     if (batch.isControl() || batch.hasDeleteHorizon()) {
       return "Only a broker may write a control batch or a delete horizon";
     }
+    if (batch.isTransactional() && !batch.hasProducer()) {
+      return "A transactional batch needs a producer id";
+    }
     if (batch.hasProducer() && (batch.baseSequence() < 0 || batch.producerEpoch() < 0)) {
       return "A batch with a producer id needs an epoch and a sequence number";
     }

@@ -167,6 +167,11 @@ public final class RecordBatch {
     setAttributes(DELETE_HORIZON, deleteHorizon ? DELETE_HORIZON : 0);
   }
 
+  void setTransaction(long producerId, short producerEpoch, boolean control) {
+    bytes.putLong(PRODUCER_ID, producerId).putShort(PRODUCER_EPOCH, producerEpoch);
+    setAttributes(TRANSACTIONAL | CONTROL, TRANSACTIONAL | (control ? CONTROL : 0));
+  }
+
   void setLastOffsetDelta(int delta) {
     bytes.putInt(LAST_OFFSET_DELTA, delta);
   }

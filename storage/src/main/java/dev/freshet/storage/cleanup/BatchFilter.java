@@ -9,6 +9,8 @@ import dev.freshet.storage.batch.RecordBatch;
 import dev.freshet.storage.batch.RecordReader;
 import dev.freshet.storage.codec.Codec;
 import dev.freshet.storage.log.Log;
+import dev.freshet.storage.segment.AbortIndex;
+import dev.freshet.storage.segment.AbortedTransaction;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
@@ -20,6 +22,7 @@ final class BatchFilter {
   private final Log log;
   private final Decompressors decompressors;
   private final KeyMap latest;
+  private final TransactionLedger ledger;
   private final long mappedEndOffset;
   private final long nowMs;
   private final long newHorizonMs;
@@ -34,18 +37,20 @@ final class BatchFilter {
       Log log,
       Decompressors decompressors,
       KeyMap latest,
+      TransactionLedger ledger,
       long mappedEndOffset,
       long tombstoneMs,
       long nowMs) {
     this.log = log;
     this.decompressors = decompressors;
     this.latest = latest;
+    this.ledger = ledger;
     this.mappedEndOffset = mappedEndOffset;
     this.nowMs = nowMs;
     newHorizonMs = nowMs + Math.min(tombstoneMs, Long.MAX_VALUE - nowMs);
   }
 
-  /** When the first of the tombstones that were kept may go. */
+  /** When the first of the tombstones and spent markers that were kept may go. */
   long earliestHorizonMs() {
     return earliestHorizonMs;
   }
@@ -55,17 +60,60 @@ final class BatchFilter {
    *
    * @param endsSegment such a batch stays, even if empty, so that a segment shows where it ends and
    *     a consumer can reach the end of the log
+   * @param aborts gains the transaction that a marker aborts, for as long as that has data
    */
-  @Nullable RecordBatch filter(RecordBatch batch, boolean endsSegment) throws IOException {
-    if (batch.baseOffset() >= mappedEndOffset) {
+  @Nullable RecordBatch filter(RecordBatch batch, boolean endsSegment, AbortIndex aborts)
+      throws IOException {
+    if (batch.isControl()) {
+      return filterMarker(batch, endsSegment, aborts);
+    }
+    RecordBatch survivors =
+        batch.baseOffset() >= mappedEndOffset ? batch : filterData(batch, endsSegment);
+    if (survivors != null) {
+      ledger.keptData(survivors);
+    }
+    return survivors;
+  }
+
+  /**
+   * A marker outlives the last of its data as a tombstone does, for readers who have seen that
+   * data.
+   */
+  private @Nullable RecordBatch filterMarker(
+      RecordBatch batch, boolean endsSegment, AbortIndex aborts) throws IOException {
+    boolean hasData = ledger.hasData(batch);
+    ledger.passed(batch);
+    AbortedTransaction aborted = ledger.abortOf(batch);
+    if (hasData && aborted != null) {
+      aborts.add(aborted);
+    }
+    if (hasData || batch.baseOffset() >= mappedEndOffset) {
       return batch;
     }
+    if (batch.recordCount() == 0 || (batch.hasDeleteHorizon() && nowMs >= batch.baseTimestamp())) {
+      return endsSegment ? emptied(batch) : null;
+    }
+    earliestHorizonMs =
+        Math.min(
+            earliestHorizonMs, batch.hasDeleteHorizon() ? batch.baseTimestamp() : newHorizonMs);
+    return batch.hasDeleteHorizon()
+        ? batch
+        : rebuild(batch, BitSet.valueOf(new long[] {1}), OptionalLong.of(newHorizonMs));
+  }
+
+  private static RecordBatch emptied(RecordBatch batch) {
+    return BatchBuilder.replacing(batch, Codec.NONE, OptionalLong.empty()).build();
+  }
+
+  private @Nullable RecordBatch filterData(RecordBatch batch, boolean endsSegment)
+      throws IOException {
+    boolean aborted = ledger.abortOf(batch) != null;
     BitSet kept = new BitSet();
     boolean keepsTombstone = false;
     try (RecordReader records = decompressors.open(batch)) {
       int index = 0;
       for (LogRecord record = records.read(); record != null; record = records.read(), index++) {
-        if (survives(record, batch)) {
+        if (!aborted && survives(record, batch)) {
           kept.set(index);
           keepsTombstone |= record.value() == null;
         }
@@ -73,9 +121,7 @@ final class BatchFilter {
     }
     if (kept.isEmpty()) {
       boolean needed = endsSegment || log.producers().isLatest(batch);
-      return needed
-          ? BatchBuilder.replacing(batch, Codec.NONE, OptionalLong.empty()).build()
-          : null;
+      return needed ? emptied(batch) : null;
     }
     // A tombstone's time starts only when the values that it deletes are gone.
     OptionalLong horizonMs = OptionalLong.empty();

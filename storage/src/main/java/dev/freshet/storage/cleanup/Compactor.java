@@ -16,9 +16,10 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Compacts one log: keeps the latest record of each key in the sealed, committed segments. A pass
- * maps the keys that are new since the last, then rewrites the log from its start, oldest segments
- * first, so that a value is always gone before its tombstone. One thread uses it at a time.
+ * Compacts one log: keeps the latest record of each key in the sealed segments below the last
+ * stable offset. A pass maps the keys that are new since the last, then rewrites the log from its
+ * start, oldest segments first, so that a value is always gone before its tombstone. One thread
+ * uses it at a time.
  */
 public final class Compactor {
   private static final long UNKNOWN = Long.MIN_VALUE;
@@ -64,12 +65,12 @@ public final class Compactor {
     }
   }
 
-  /** The base offset of the first segment that is active, uncommitted or too young. */
+  /** The base offset of the first segment that is active, unstable or too young. */
   private long cleanableEnd(long dirtyOffset, CompactionPolicy policy, long nowMs)
       throws IOException {
     Segments segments = log.segments();
     long endOffset = 0;
-    for (Segment segment : segments.below(log.highWatermark().offset())) {
+    for (Segment segment : segments.below(log.stableEnd().offset())) {
       boolean dirty = segments.endOf(segment) > dirtyOffset;
       if (dirty
           && policy.minLagMs() > 0
@@ -146,9 +147,10 @@ public final class Compactor {
       Pacer pacer,
       long nowMs)
       throws IOException {
-    long mappedEnd = Math.max(dirtyOffset, mapKeys(dirtyOffset, endOffset, latest, pacer));
+    TransactionLedger ledger = new TransactionLedger(log.segments().abortedIn(0, endOffset));
+    long mappedEnd = Math.max(dirtyOffset, mapKeys(dirtyOffset, endOffset, latest, ledger, pacer));
     BatchFilter filter =
-        new BatchFilter(log, decompressors, latest, mappedEnd, policy.tombstoneMs(), nowMs);
+        new BatchFilter(log, decompressors, latest, ledger, mappedEnd, policy.tombstoneMs(), nowMs);
     SegmentRewriter rewriter = new SegmentRewriter(log, filter, pacer);
     Segments segments = log.segments();
     earliestHorizonMs = UNKNOWN;
@@ -160,7 +162,8 @@ public final class Compactor {
   }
 
   /** Maps keys until the end or until the map is full, and returns the offset that it reached. */
-  private long mapKeys(long fromOffset, long endOffset, KeyMap latest, Pacer pacer)
+  private long mapKeys(
+      long fromOffset, long endOffset, KeyMap latest, TransactionLedger ledger, Pacer pacer)
       throws IOException {
     AtomicLong reached = new AtomicLong(endOffset);
     reader.walk(
@@ -168,6 +171,9 @@ public final class Compactor {
         endOffset,
         (header, cursor) -> {
           log.requireOnline();
+          if (header.isControl() || ledger.abortOf(header) != null) {
+            return true;
+          }
           RecordBatch batch = cursor.batch();
           try (RecordReader records = decompressors.open(batch)) {
             for (LogRecord record = records.read(); record != null; record = records.read()) {

@@ -13,7 +13,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Deletes a log's oldest segments. A negative limit is none. Segments below the start offset go
- * whatever the limits, and nothing at or above the high watermark goes.
+ * whatever the limits, and nothing at or above the last stable offset goes.
  */
 public record Retention(long maxAgeMs, long maxBytes) {
   public static final Retention UNLIMITED = new Retention(-1, -1);
@@ -53,7 +53,7 @@ public record Retention(long maxAgeMs, long maxBytes) {
     for (Segment segment : segments.all()) {
       boolean active = segment == segments.active();
       long endOffset = active ? end.offset() : segments.endOf(segment);
-      if (endOffset <= segment.baseOffset() || endOffset > log.highWatermark().offset()) {
+      if (endOffset <= segment.baseOffset() || endOffset > log.stableEnd().offset()) {
         break;
       }
       excessBytes -= maxBytes < 0 ? 0 : segment.sizeBytes();

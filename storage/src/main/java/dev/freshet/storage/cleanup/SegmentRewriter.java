@@ -56,7 +56,8 @@ final class SegmentRewriter {
       while (cursor.next() != null) {
         log.requireOnline();
         RecordBatch batch = cursor.batch();
-        RecordBatch survivors = filter.filter(batch, batch.lastOffset() + 1 == endOffset);
+        RecordBatch survivors =
+            filter.filter(batch, batch.lastOffset() + 1 == endOffset, draft.aborts());
         if (survivors != null) {
           append(draft, target, survivors);
         }

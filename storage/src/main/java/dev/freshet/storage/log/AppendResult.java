@@ -13,5 +13,14 @@ public sealed interface AppendResult {
 
   record StaleEpoch(short current, short received) implements AppendResult {}
 
+  /** A transactional batch that would open a transaction, which needs its coordinator's word. */
+  record Unverified() implements AppendResult {}
+
+  /** A batch that is not transactional, from a producer whose transaction is open. */
+  record InsideTransaction() implements AppendResult {}
+
+  /** A marker from a coordinator that another has replaced. */
+  record StaleCoordinator() implements AppendResult {}
+
   record LargerThanSegment(int segmentBytes) implements AppendResult {}
 }

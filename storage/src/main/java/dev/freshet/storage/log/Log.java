@@ -4,6 +4,7 @@ import dev.freshet.storage.batch.RecordBatch;
 import dev.freshet.storage.disk.Disk;
 import dev.freshet.storage.disk.DiskAction;
 import dev.freshet.storage.disk.SharedFile;
+import dev.freshet.storage.segment.AbortedTransaction;
 import dev.freshet.storage.segment.DamagedLogException;
 import dev.freshet.storage.segment.Segment;
 import java.io.IOException;
@@ -42,6 +43,7 @@ public final class Log {
   private volatile LeaderEpochs epochs;
   private volatile LogEnd end;
   private volatile LogEnd highWatermark;
+  private volatile LogEnd stableEnd;
   private volatile long startOffset;
   private volatile long cleanedOffset;
   private volatile @Nullable String offlineReason;
@@ -55,6 +57,7 @@ public final class Log {
     epochs = contents.epochs();
     end = contents.end();
     highWatermark = end;
+    stableEnd = producers.stableEnd(end);
     startOffset = contents.marks().startOffset();
     cleanedOffset = contents.marks().cleanedOffset();
     rolling = new RollPolicy(id);
@@ -96,10 +99,11 @@ public final class Log {
    * Gives a validated batch its offsets, in place, and writes it to the page cache. After a failure
    * the log is as it was before, or else offline.
    */
-  public AppendResult append(RecordBatch batch, int leaderEpoch, long nowMs) throws IOException {
+  public AppendResult append(RecordBatch batch, Origin origin, int leaderEpoch, long nowMs)
+      throws IOException {
     lock.lock();
     try {
-      AppendResult refusal = admit(batch, leaderEpoch);
+      AppendResult refusal = admit(batch, origin, leaderEpoch);
       if (refusal != null) {
         return refusal;
       }
@@ -118,13 +122,13 @@ public final class Log {
   }
 
   /** As {@link #append}, for an event loop: null if it would take more than one buffered write. */
-  public @Nullable AppendResult tryAppend(RecordBatch batch, int leaderEpoch, long nowMs)
-      throws IOException {
+  public @Nullable AppendResult tryAppend(
+      RecordBatch batch, Origin origin, int leaderEpoch, long nowMs) throws IOException {
     if (!lock.tryLock()) {
       return null;
     }
     try {
-      AppendResult refusal = admit(batch, leaderEpoch);
+      AppendResult refusal = admit(batch, origin, leaderEpoch);
       if (refusal != null) {
         return refusal;
       }
@@ -140,13 +144,14 @@ public final class Log {
     }
   }
 
-  private @Nullable AppendResult admit(RecordBatch batch, int leaderEpoch) throws IOException {
+  private @Nullable AppendResult admit(RecordBatch batch, Origin origin, int leaderEpoch)
+      throws IOException {
     requireOnline();
     if (batch.sizeBytes() > config.segmentBytes()) {
       return new AppendResult.LargerThanSegment(config.segmentBytes());
     }
     batch.place(end.offset(), leaderEpoch);
-    return producers.check(batch, end.offset() == 0);
+    return producers.check(batch, origin, end.offset() == 0);
   }
 
   private boolean needsNewSegment(RecordBatch batch, long nowMs) {
@@ -169,7 +174,10 @@ public final class Log {
     if (end.position() == 0) {
       rolling.startWith(batch, nowMs);
     }
-    producers.add(batch, nowMs);
+    AbortedTransaction aborted = producers.add(batch, end, nowMs);
+    if (aborted != null) {
+      active.aborts().add(aborted);
+    }
     if (batch.leaderEpoch() > epochs.latest()) {
       epochs = epochs.with(batch);
     }
@@ -329,9 +337,10 @@ public final class Log {
     config = next;
   }
 
-  /** Records how far the log is committed. Readers and cleanup stay below it. */
+  /** Records how far the log is committed. One thread at a time calls it, and never goes back. */
   public void setHighWatermark(LogEnd committed) {
     highWatermark = committed;
+    stableEnd = producers.stableEnd(committed);
   }
 
   public void setCleanedOffset(long offset) {
@@ -390,6 +399,14 @@ public final class Log {
 
   public LogEnd highWatermark() {
     return highWatermark;
+  }
+
+  /**
+   * The last stable offset: below it every transaction has ended. Read it before the high
+   * watermark.
+   */
+  public LogEnd stableEnd() {
+    return stableEnd;
   }
 
   public LogMarks marks() {

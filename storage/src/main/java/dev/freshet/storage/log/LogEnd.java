@@ -12,5 +12,10 @@ import org.jspecify.annotations.Nullable;
  * @param appendedBytes bytes appended since the log was opened, so that two ends can be subtracted
  */
 public record LogEnd(long offset, @Nullable Segment segment, int position, long appendedBytes) {
-  static final LogEnd EMPTY = new LogEnd(0, null, 0, 0);
+  static final LogEnd EMPTY = unlocated(0);
+
+  /** An end of which only the offset is known yet. */
+  static LogEnd unlocated(long offset) {
+    return new LogEnd(offset, null, 0, 0);
+  }
 }

@@ -7,6 +7,7 @@ import dev.freshet.storage.batch.LogRecord;
 import dev.freshet.storage.batch.RecordBatch;
 import dev.freshet.storage.batch.RecordReader;
 import dev.freshet.storage.disk.RetiredFileException;
+import dev.freshet.storage.segment.AbortedTransaction;
 import dev.freshet.storage.segment.BatchCursor;
 import dev.freshet.storage.segment.DamagedLogException;
 import dev.freshet.storage.segment.LogSlice;
@@ -14,8 +15,9 @@ import dev.freshet.storage.segment.ReadLimit;
 import dev.freshet.storage.segment.Segment;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,12 +58,22 @@ public final class LogReader {
    * so the caller compares it with the start offset afterwards.
    */
   public @Nullable LogSlice slice(long offset, LogEnd bound, ReadLimit limit) throws IOException {
-    return offset >= bound.offset() ? null : attempt(() -> trySlice(offset, bound, limit));
+    return slice(offset, bound, limit, null);
   }
 
-  private @Nullable LogSlice trySlice(long offset, LogEnd bound, ReadLimit limit)
+  /** As above; given a list, it adds the aborted transactions that overlap the slice. */
+  public @Nullable LogSlice slice(
+      long offset, LogEnd bound, ReadLimit limit, @Nullable List<AbortedTransaction> aborted)
       throws IOException {
-    for (Segment segment : log.segments().from(offset)) {
+    return offset >= bound.offset() ? null : attempt(() -> trySlice(offset, bound, limit, aborted));
+  }
+
+  private @Nullable LogSlice trySlice(
+      long offset, LogEnd bound, ReadLimit limit, @Nullable List<AbortedTransaction> aborted)
+      throws IOException {
+    // Records and aborts come from one list of segments, since compaction changes both.
+    Segments segments = log.segments();
+    for (Segment segment : segments.from(offset)) {
       if (segment.baseOffset() >= bound.offset()) {
         break;
       }
@@ -69,10 +81,27 @@ public final class LogReader {
       LogSlice slice =
           segment.read(offset, bounded ? bound.position() : segment.sizeBytes(), limit, !bounded);
       if (slice != null) {
+        if (aborted != null && slice.sizeBytes() > 0 && segments.hasAbortsFrom(offset)) {
+          long segmentEnd =
+              bounded || segment == segments.active() ? bound.offset() : segments.endOf(segment);
+          aborted.addAll(segments.abortedIn(offset, offsetAbove(slice, segment, segmentEnd)));
+        }
         return slice;
       }
     }
     return null;
+  }
+
+  /** An offset above all records of a slice, and not far above. On failure it closes the slice. */
+  private static long offsetAbove(LogSlice slice, Segment segment, long segmentEnd)
+      throws IOException {
+    try {
+      long indexed = segment.offsetAbove(slice.position() + slice.sizeBytes());
+      return indexed < 0 ? segmentEnd : Math.min(indexed, segmentEnd);
+    } catch (IOException e) {
+      slice.close();
+      throw e;
+    }
   }
 
   /** Visits, once each, the batches that hold offsets from one up to but not including another. */
@@ -109,17 +138,21 @@ public final class LogReader {
     return true;
   }
 
-  /** Hands over every record from the start offset up to but not including another. */
-  public void forEachRecord(long endOffset, Consumer<LogRecord> action) throws IOException {
+  /**
+   * Hands over every record, with its batch, from the start offset up to but not including another.
+   */
+  public void forEachRecord(long endOffset, BiConsumer<RecordBatch, LogRecord> action)
+      throws IOException {
     long startOffset = log.startOffset();
     walk(
         startOffset,
         endOffset,
         (header, cursor) -> {
-          try (RecordReader records = decompressors.open(cursor.batch())) {
+          RecordBatch batch = cursor.batch();
+          try (RecordReader records = decompressors.open(batch)) {
             for (LogRecord record = records.read(); record != null; record = records.read()) {
               if (record.offset() >= startOffset) {
-                action.accept(record);
+                action.accept(batch, record);
               }
             }
           }

@@ -4,6 +4,7 @@ import dev.freshet.storage.batch.RecordBatch;
 import dev.freshet.storage.disk.Disk;
 import dev.freshet.storage.disk.DiskFile;
 import dev.freshet.storage.disk.OpenFiles;
+import dev.freshet.storage.segment.AbortedTransaction;
 import dev.freshet.storage.segment.BatchCursor;
 import dev.freshet.storage.segment.DamagedLogException;
 import dev.freshet.storage.segment.Segment;
@@ -60,9 +61,14 @@ final class LogRecovery {
     if (segments.isEmpty() || (recoveryPoint > 0 && segments.get(0).baseOffset() > recoveryPoint)) {
       throw new DamagedLogException(directory + " lacks the segment of offset " + recoveryPoint);
     }
+    List<Segment> trusted =
+        segments.subList(0, new Segments(segments).below(recoveryPoint).size() + 1);
+    AbortRecovery.restore(trusted, recoveryPoint, names);
     int current = adoptTrusted(recoveryPoint, names);
+    AbortRecovery.cutTail(segments.get(current), recoveryPoint, names);
     restoreState(snapshotOffset, recoveryPoint, current);
-    verifyFrom(current);
+    verifyFrom(current, names);
+    producers.locateTransactions(new Segments(segments));
     deleteOrphanedIndexes(names);
     if (nextOffset > recoveryPoint
         || !segments.get(current).equals(active())
@@ -158,19 +164,20 @@ final class LogRecovery {
         for (RecordBatch header = cursor.seek(from); header != null; header = cursor.next()) {
           epochs = epochs.with(header);
           if (header.baseOffset() >= snapshotOffset) {
-            producers.add(header, nowMs);
+            producers.replay(header, cursor, nowMs);
           }
         }
       }
     }
   }
 
-  private void verifyFrom(int first) throws IOException {
+  private void verifyFrom(int first, List<String> names) throws IOException {
     for (int index = first; index < segments.size(); index++) {
       Segment segment = segments.get(index);
       boolean last = index == segments.size() - 1;
       if (index > first) {
         segment.adoptBelow(segment.baseOffset(), config.indexIntervalBytes());
+        AbortRecovery.cutTail(segment, segment.baseOffset(), names);
       }
       int trustedBytes = segment.writtenBytes();
       String fault = verify(segment, last ? Long.MAX_VALUE : baseOffset(index + 1));
@@ -205,7 +212,11 @@ final class LogRecovery {
         if (segment.areIndexesDue()) {
           segment.writeIndexes();
         }
-        producers.add(batch, nowMs);
+        AbortedTransaction aborted =
+            producers.add(batch, LogEnd.unlocated(batch.baseOffset()), nowMs);
+        if (aborted != null) {
+          segment.aborts().add(aborted);
+        }
         epochs = epochs.with(batch);
         nextOffset = batch.lastOffset() + 1;
       }
@@ -241,7 +252,8 @@ final class LogRecovery {
 
   private void deleteOrphanedIndexes(List<String> names) throws IOException {
     Set<Long> logs = SegmentFile.LOG.offsetsIn(names);
-    for (SegmentFile kind : List.of(SegmentFile.OFFSET_INDEX, SegmentFile.TIME_INDEX)) {
+    for (SegmentFile kind :
+        List.of(SegmentFile.OFFSET_INDEX, SegmentFile.TIME_INDEX, SegmentFile.ABORT_INDEX)) {
       for (long offset : kind.offsetsIn(names)) {
         if (!logs.contains(offset)) {
           disk.delete(kind.in(directory, offset));

@@ -27,16 +27,16 @@ public final class ProducerSnapshot {
   static void write(Disk disk, Path file, List<ProducerState> states) throws IOException {
     int entries = 0;
     for (ProducerState state : states) {
-      entries += state.batches().size();
+      entries += rowsOf(state).size();
     }
     ByteBuffer bytes = ByteBuffer.allocate(HEADER_BYTES + entries * ENTRY_BYTES);
     bytes.putShort(VERSION).putInt(0).putInt(entries);
     for (ProducerState state : states) {
-      for (ProducerState.Batch batch : state.batches()) {
+      for (ProducerState.Batch batch : rowsOf(state)) {
         bytes.putLong(state.producerId()).putShort(state.epoch());
         bytes.putInt(batch.lastSequence()).putLong(batch.lastOffset());
         bytes.putInt(batch.offsetDelta()).putLong(batch.appendTimeMs());
-        bytes.putInt(-1).putLong(-1); // No coordinator epoch, and no open transaction.
+        bytes.putInt(state.coordinatorEpoch()).putLong(state.transactionOffset());
       }
     }
     bytes.putInt(CRC_POSITION, checksum(bytes.array()));
@@ -70,14 +70,18 @@ public final class ProducerSnapshot {
     while (bytes.hasRemaining()) {
       long producerId = bytes.getLong();
       short epoch = bytes.getShort();
-      producers.add(
-          producerId,
-          epoch,
-          new ProducerState.Batch(
-              bytes.getInt(), bytes.getLong(), bytes.getInt(), bytes.getLong()));
-      bytes.position(bytes.position() + Integer.BYTES + Long.BYTES);
+      ProducerState.Batch batch =
+          new ProducerState.Batch(bytes.getInt(), bytes.getLong(), bytes.getInt(), bytes.getLong());
+      producers.restore(producerId, epoch, batch, bytes.getInt(), bytes.getLong());
     }
     return producers;
+  }
+
+  /** A producer without batches in its epoch gets one entry that has no sequence. */
+  private static List<ProducerState.Batch> rowsOf(ProducerState state) {
+    return state.batches().isEmpty()
+        ? List.of(new ProducerState.Batch(-1, -1, 0, state.lastUsedMs()))
+        : state.batches();
   }
 
   private static int checksum(byte[] file) {

@@ -5,31 +5,77 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * What a log remembers of one idempotent producer.
+ * What a log remembers of one producer. Times are the broker's, so that old records do not age
+ * their producer.
  *
- * @param batches its latest batches in the current epoch, oldest first; never empty
+ * @param batches its latest batches in the current epoch, oldest first
+ * @param transactionOffset where its open transaction begins, or -1
+ * @param markerOffset where its latest marker is, or -1 if it has had none since the log was opened
+ * @param coordinatorEpoch that of its latest marker, or -1
  */
-public record ProducerState(long producerId, short epoch, List<Batch> batches) {
+public record ProducerState(
+    long producerId,
+    short epoch,
+    List<Batch> batches,
+    long lastUsedMs,
+    long transactionOffset,
+    long markerOffset,
+    int coordinatorEpoch) {
+
   /** Clients keep at most this many requests in flight, and may retry any of them. */
   private static final int REMEMBERED_BATCHES = 5;
 
-  /** One stored batch. The time is the broker's, so that old records do not age their producer. */
+  /** One stored batch. */
   public record Batch(int lastSequence, long lastOffset, int offsetDelta, long appendTimeMs) {
+    /** Stands for the last batch of an epoch that has none. */
+    static final Batch NONE = new Batch(-1, -1, 0, -1);
+
     boolean isRepeatedBy(RecordBatch batch) {
       return lastSequence == batch.lastSequence() && offsetDelta == batch.lastOffsetDelta();
     }
   }
 
-  public Batch last() {
-    return batches.get(batches.size() - 1);
+  static ProducerState unknown(long producerId) {
+    return new ProducerState(producerId, (short) -1, List.of(), -1, -1, -1, -1);
   }
 
-  ProducerState with(short nextEpoch, Batch next) {
+  public Batch last() {
+    return batches.isEmpty() ? Batch.NONE : batches.get(batches.size() - 1);
+  }
+
+  public boolean isInTransaction() {
+    return transactionOffset >= 0;
+  }
+
+  /** After a batch of data; a coordinator's has no sequence, and is not remembered. */
+  ProducerState with(
+      short nextEpoch, Batch next, long nextTransactionOffset, int nextCoordinatorEpoch) {
     List<Batch> kept = new ArrayList<>(REMEMBERED_BATCHES);
-    if (nextEpoch == epoch) {
-      kept.addAll(batches.subList(batches.size() < REMEMBERED_BATCHES ? 0 : 1, batches.size()));
+    if (next.lastSequence() >= 0) {
+      if (nextEpoch == epoch) {
+        kept.addAll(batches.subList(batches.size() < REMEMBERED_BATCHES ? 0 : 1, batches.size()));
+      }
+      kept.add(next);
     }
-    kept.add(next);
-    return new ProducerState(producerId, nextEpoch, kept);
+    return new ProducerState(
+        producerId,
+        nextEpoch,
+        kept,
+        next.appendTimeMs(),
+        nextTransactionOffset,
+        markerOffset,
+        nextCoordinatorEpoch);
+  }
+
+  ProducerState afterMarker(RecordBatch batch, int markersEpoch, long nowMs) {
+    short nextEpoch = batch.producerEpoch();
+    return new ProducerState(
+        producerId,
+        nextEpoch,
+        nextEpoch == epoch ? batches : List.of(),
+        nowMs,
+        -1,
+        batch.baseOffset(),
+        markersEpoch);
   }
 }

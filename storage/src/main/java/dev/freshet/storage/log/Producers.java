@@ -1,74 +1,120 @@
 package dev.freshet.storage.log;
 
+import dev.freshet.storage.batch.Marker;
 import dev.freshet.storage.batch.RecordBatch;
+import dev.freshet.storage.segment.AbortedTransaction;
+import dev.freshet.storage.segment.BatchCursor;
+import dev.freshet.storage.segment.Segment;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The idempotent producers of one log. The log's lock guards changes; any thread may look. */
+/**
+ * The producers of one log and their transactions. The log's lock guards changes; any thread may
+ * look.
+ */
 public final class Producers {
   private final Map<Long, ProducerState> states = new ConcurrentHashMap<>(0);
 
+  /** Made with the first transaction, which most logs never see. */
+  private volatile @Nullable UnstableOffsets unstable;
+
+  /** The answer to a batch that must not be appended; null if it is next in line. */
+  @Nullable AppendResult check(RecordBatch batch, Origin origin, boolean neverWritten) {
+    return batch.hasProducer()
+        ? ProducerRules.check(batch, origin, states.get(batch.producerId()), neverWritten)
+        : null;
+  }
+
   /**
-   * The answer to a batch that must not be appended; null if it is next in line.
-   *
-   * @param neverWritten on such a log nothing can have expired, so every producer starts at 0, or
-   *     its second batch could overtake a first that was refused
+   * Takes note of a batch that follows an end of the log, and returns the transaction that it
+   * aborts. Of a batch of data, the header is enough.
    */
-  @Nullable AppendResult check(RecordBatch batch, boolean neverWritten) {
+  @Nullable AbortedTransaction add(RecordBatch batch, LogEnd before, long nowMs) {
     if (!batch.hasProducer()) {
       return null;
     }
-    ProducerState state = states.get(batch.producerId());
-    if (state == null) {
-      return neverWritten ? requireSequence(0, batch) : null;
+    ProducerState state = stateOf(batch.producerId());
+    if (batch.isControl()) {
+      return end(state, batch, nowMs);
     }
-    if (batch.producerEpoch() < state.epoch()) {
-      return new AppendResult.StaleEpoch(state.epoch(), batch.producerEpoch());
+    long transactionOffset = state.transactionOffset();
+    if (batch.isTransactional() && !state.isInTransaction()) {
+      transactionOffset = batch.baseOffset();
+      unstable().begin(before);
     }
-    if (batch.producerEpoch() > state.epoch()) {
-      return requireSequence(0, batch);
+    long appendTimeMs = batch.hasLogAppendTime() ? batch.maxTimestamp() : nowMs;
+    int lastSequence = batch.baseSequence() < 0 ? -1 : batch.lastSequence();
+    ProducerState.Batch stored =
+        new ProducerState.Batch(
+            lastSequence, batch.lastOffset(), batch.lastOffsetDelta(), appendTimeMs);
+    states.put(
+        state.producerId(),
+        state.with(batch.producerEpoch(), stored, transactionOffset, state.coordinatorEpoch()));
+    return null;
+  }
+
+  /** As {@link #add}, during recovery, for the batch at a cursor. */
+  @Nullable AbortedTransaction replay(RecordBatch header, BatchCursor cursor, long nowMs)
+      throws IOException {
+    LogEnd before = LogEnd.unlocated(header.baseOffset());
+    return add(header.isControl() ? cursor.batch() : header, before, nowMs);
+  }
+
+  private @Nullable AbortedTransaction end(ProducerState state, RecordBatch batch, long nowMs) {
+    Marker marker = Marker.in(batch);
+    states.put(
+        state.producerId(),
+        state.afterMarker(
+            batch, marker == null ? state.coordinatorEpoch() : marker.coordinatorEpoch(), nowMs));
+    if (!state.isInTransaction()) {
+      return null;
     }
-    for (ProducerState.Batch stored : state.batches()) {
-      if (stored.isRepeatedBy(batch)) {
-        long lastOffset = stored.lastOffset();
-        return new AppendResult.Stored(
-            lastOffset - stored.offsetDelta(), lastOffset, stored.appendTimeMs());
+    long stableOffset = unstable().end(state.transactionOffset(), batch.baseOffset());
+    return marker == null || marker.commit()
+        ? null
+        : new AbortedTransaction(
+            state.producerId(), state.transactionOffset(), batch.baseOffset(), stableOffset);
+  }
+
+  /** Takes in one entry of a snapshot. */
+  void restore(
+      long producerId,
+      short epoch,
+      ProducerState.Batch batch,
+      int coordinatorEpoch,
+      long transactionOffset) {
+    states.put(
+        producerId, stateOf(producerId).with(epoch, batch, transactionOffset, coordinatorEpoch));
+    if (transactionOffset >= 0) {
+      unstable().begin(LogEnd.unlocated(transactionOffset));
+    }
+  }
+
+  /** Ends recovery: finds where in their segments the open transactions begin. */
+  void locateTransactions(Segments segments) throws IOException {
+    for (long offset : unstable == null ? List.<Long>of() : unstable().openOffsets()) {
+      Segment segment = segments.from(offset).get(0);
+      try (BatchCursor cursor = segment.cursorNear(offset, segment.sizeBytes())) {
+        cursor.seek(offset);
+        unstable().begin(new LogEnd(offset, segment, cursor.position(), 0));
       }
     }
-    return requireSequence((state.last().lastSequence() + 1) & Integer.MAX_VALUE, batch);
   }
 
-  private static @Nullable AppendResult requireSequence(int expected, RecordBatch batch) {
-    return batch.baseSequence() == expected
-        ? null
-        : new AppendResult.SequenceGap(expected, batch.baseSequence());
+  /** The last stable offset under a high watermark, which must not fall between calls. */
+  LogEnd stableEnd(LogEnd highWatermark) {
+    UnstableOffsets current = unstable;
+    return current == null ? highWatermark : current.stableEnd(highWatermark);
   }
 
-  void add(RecordBatch batch, long nowMs) {
-    if (batch.hasProducer()) {
-      long appendTimeMs = batch.hasLogAppendTime() ? batch.maxTimestamp() : nowMs;
-      add(
-          batch.producerId(),
-          batch.producerEpoch(),
-          new ProducerState.Batch(
-              batch.lastSequence(), batch.lastOffset(), batch.lastOffsetDelta(), appendTimeMs));
-    }
-  }
-
-  void add(long producerId, short epoch, ProducerState.Batch batch) {
-    ProducerState state = states.get(producerId);
-    states.put(
-        producerId,
-        state == null
-            ? new ProducerState(producerId, epoch, List.of(batch))
-            : state.with(epoch, batch));
-  }
-
-  /** Forgets the producers that have written nothing since a time. Needs no lock. */
+  /** Forgets the producers that have no open transaction and have been idle since a time. */
   public void expire(long idleSinceMs) {
-    states.values().removeIf(state -> state.last().appendTimeMs() <= idleSinceMs);
+    states
+        .values()
+        .removeIf(state -> !state.isInTransaction() && state.lastUsedMs() <= idleSinceMs);
   }
 
   public List<ProducerState> all() {
@@ -77,7 +123,20 @@ public final class Producers {
 
   /** Whether a batch is the latest of a producer that is still remembered. */
   public boolean isLatest(RecordBatch batch) {
-    ProducerState state = states.get(batch.producerId());
-    return state != null && state.last().lastOffset() == batch.lastOffset();
+    return stateOf(batch.producerId()).last().lastOffset() == batch.lastOffset();
+  }
+
+  private ProducerState stateOf(long producerId) {
+    ProducerState state = states.get(producerId);
+    return state != null ? state : ProducerState.unknown(producerId);
+  }
+
+  private UnstableOffsets unstable() {
+    UnstableOffsets current = unstable;
+    if (current == null) {
+      current = new UnstableOffsets();
+      unstable = current;
+    }
+    return current;
   }
 }

@@ -1,5 +1,6 @@
 package dev.freshet.storage.log;
 
+import dev.freshet.storage.segment.AbortedTransaction;
 import dev.freshet.storage.segment.Segment;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,6 +34,26 @@ public record Segments(List<Segment> all) {
   /** The offset at which a sealed segment of this list ends. */
   public long endOf(Segment sealed) {
     return all.get(indexOf(sealed.baseOffset()) + 1).baseOffset();
+  }
+
+  /** The aborted transactions that overlap a range of offsets, in the order of their markers. */
+  public List<AbortedTransaction> abortedIn(long fromOffset, long endOffset) {
+    List<AbortedTransaction> found = new ArrayList<>();
+    for (Segment segment : from(fromOffset)) {
+      if (segment.aborts().collect(fromOffset, endOffset, found)) {
+        break;
+      }
+    }
+    return found;
+  }
+
+  boolean hasAbortsFrom(long offset) {
+    for (Segment segment : from(offset)) {
+      if (segment.aborts().reaches(offset)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   Segments plus(Segment next) {

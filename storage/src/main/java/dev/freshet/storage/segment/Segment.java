@@ -22,6 +22,7 @@ public final class Segment {
   private final long baseOffset;
   private final SharedFile log;
   private final SegmentIndex index;
+  private final AbortIndex aborts;
   private volatile int sizeBytes;
 
   /**
@@ -45,6 +46,7 @@ public final class Segment {
     index =
         new SegmentIndex(
             baseOffset, named.apply(SegmentFile.OFFSET_INDEX), named.apply(SegmentFile.TIME_INDEX));
+    aborts = new AbortIndex(files.disk(), named.apply(SegmentFile.ABORT_INDEX));
   }
 
   /** Makes the files, empty. The log file comes last, since its name makes the segment exist. */
@@ -115,6 +117,11 @@ public final class Segment {
     return log;
   }
 
+  public AbortIndex aborts() {
+    return aborts;
+  }
+
+  /** The offset index and the time index. */
   public List<SharedFile> indexFiles() {
     return index.files();
   }
@@ -188,6 +195,7 @@ public final class Segment {
   public void completeIndexes() throws IOException {
     index.indexMaxTimestamp();
     index.write();
+    aborts.write();
   }
 
   /** Frees what only an active segment needs. Follows {@link #completeIndexes}. */
@@ -197,6 +205,7 @@ public final class Segment {
 
   public void syncIndexes() throws IOException {
     index.sync();
+    aborts.sync();
   }
 
   public void syncLog() throws IOException {
@@ -233,6 +242,11 @@ public final class Segment {
     }
   }
 
+  /** An offset above every batch that starts before a position; -1 if the index knows none. */
+  public long offsetAbove(int position) throws IOException {
+    return index.offsetAbove(position);
+  }
+
   /** An offset before whose batch no record has a timestamp of at least the given one. */
   public long offsetBefore(long timestamp) throws IOException {
     ensureLoaded();
@@ -266,12 +280,14 @@ public final class Segment {
   /** Closes the files once their readers are done, and lets no new reader open them. */
   public void retire() {
     log.retire();
+    aborts.file().retire();
     index.files().forEach(SharedFile::retire);
   }
 
   public void delete() throws IOException {
     retire();
     log.delete();
+    aborts.file().delete();
     for (SharedFile file : index.files()) {
       file.delete();
     }

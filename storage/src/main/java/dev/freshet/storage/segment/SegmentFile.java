@@ -11,6 +11,7 @@ public enum SegmentFile {
   LOG(".log"),
   OFFSET_INDEX(".index"),
   TIME_INDEX(".timeindex"),
+  ABORT_INDEX(".txnindex"),
   PRODUCER_SNAPSHOT(".snapshot");
 
   private static final int DIGITS = 20;
@@ -22,7 +23,11 @@ public enum SegmentFile {
   }
 
   public Path in(Path directory, long offset) {
-    return directory.resolve(digits(offset) + suffix);
+    return directory.resolve(nameFor(offset));
+  }
+
+  public String nameFor(long offset) {
+    return digits(offset) + suffix;
   }
 
   /** The offsets of the files of this kind among the names of a directory, in order. */

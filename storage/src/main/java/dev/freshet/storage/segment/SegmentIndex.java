@@ -97,6 +97,11 @@ final class SegmentIndex {
     return offsets.floor(offset - baseOffset);
   }
 
+  long offsetAbove(int position) throws IOException {
+    SparseIndex.Entry entry = offsets.firstWithValueFrom(position);
+    return entry == null ? -1 : baseOffset + entry.key();
+  }
+
   /** An offset before whose batch every timestamp is below the given one. */
   long offsetBefore(long timestamp) throws IOException {
     return baseOffset + times.floor(timestamp).value();

@@ -35,6 +35,9 @@ public final class SegmentSwap {
     long baseOffset = committed.baseOffset();
     committed.indexFiles().get(0).renameTo(SegmentFile.OFFSET_INDEX.in(directory, baseOffset));
     committed.indexFiles().get(1).renameTo(SegmentFile.TIME_INDEX.in(directory, baseOffset));
+    if (committed.aborts().hasFile()) {
+      committed.aborts().file().renameTo(SegmentFile.ABORT_INDEX.in(directory, baseOffset));
+    }
     disk.syncDirectory(directory); // The mark of the swap must outlive all that it replaces.
     committed.logFile().renameTo(SegmentFile.LOG.in(directory, baseOffset));
     disk.syncDirectory(directory);
@@ -68,7 +71,11 @@ public final class SegmentSwap {
     long endOffset = SegmentFile.offsetOf(swap.substring(swap.indexOf('.') + 1)).orElseThrow();
     disk.syncDirectory(directory); // A killed process may have left the mark unsynced.
     for (SegmentFile kind :
-        List.of(SegmentFile.LOG, SegmentFile.OFFSET_INDEX, SegmentFile.TIME_INDEX)) {
+        List.of(
+            SegmentFile.LOG,
+            SegmentFile.OFFSET_INDEX,
+            SegmentFile.TIME_INDEX,
+            SegmentFile.ABORT_INDEX)) {
       for (long offset : kind.offsetsIn(names).subSet(baseOffset, endOffset)) {
         disk.delete(kind.in(directory, offset));
       }

@@ -96,6 +96,23 @@ final class SparseIndex {
     }
   }
 
+  /** The first entry whose value is at least the given one, or null. */
+  @Nullable Entry firstWithValueFrom(int value) throws IOException {
+    int stored;
+    synchronized (this) {
+      if (held == count || values[0] <= value) {
+        int found = Arrays.binarySearch(values, 0, held, value);
+        int slot = found >= 0 ? found : -found - 1;
+        return slot == held ? null : new Entry(keys[slot], values[slot]);
+      }
+      stored = written;
+    }
+    try (SharedFile.Lease lease = file.lease()) {
+      int below = countLeading(stored, slot -> read(lease.file(), slot).value() < value);
+      return below == stored ? null : read(lease.file(), below);
+    }
+  }
+
   /** Writes the entries that are only in memory. After a failure it can be called again. */
   void write() throws IOException {
     if (written < count) {

@@ -19,7 +19,7 @@ import org.apache.kafka.common.message.DescribeProducersResponseData.TopicRespon
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** DescribeProducers: the idempotent producers that each partition remembers. */
+/** DescribeProducers: the producers that each partition remembers, and their open transactions. */
 final class DescribeProducersHandler implements Handler<DescribeProducersRequestData> {
   private final Partitions partitions;
 
@@ -64,8 +64,9 @@ final class DescribeProducersHandler implements Handler<DescribeProducersRequest
                   .setProducerId(state.producerId())
                   .setProducerEpoch(state.epoch())
                   .setLastSequence(state.last().lastSequence())
-                  .setLastTimestamp(state.last().appendTimeMs())
-                  .setCoordinatorEpoch(-1));
+                  .setLastTimestamp(state.lastUsedMs())
+                  .setCoordinatorEpoch(state.coordinatorEpoch())
+                  .setCurrentTxnStartOffset(state.transactionOffset()));
     }
     return answer;
   }

@@ -9,10 +9,13 @@ import dev.freshet.storage.disk.OpenFiles;
 import dev.freshet.storage.log.LeaderEpochs;
 import dev.freshet.storage.log.Log;
 import dev.freshet.storage.log.LogEnd;
+import dev.freshet.storage.segment.AbortedTransaction;
 import dev.freshet.storage.segment.LogSlice;
 import dev.freshet.storage.segment.ReadLimit;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.FetchResponseData.PartitionData;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.MemoryRecords;
@@ -43,7 +46,7 @@ final class FetchReader {
     for (FetchTarget target : targets) {
       Partition partition = find(target.key(), terms);
       if (partition != null
-          && target.offset() < partition.log().highWatermark().offset()
+          && target.offset() < terms.boundOf(partition.log()).offset()
           && !partition.reader().isRecent(target.offset())) {
         return false;
       }
@@ -64,6 +67,7 @@ final class FetchReader {
               .setRecords(MemoryRecords.EMPTY);
       data.setAbortedTransactions(null);
       Errors error;
+      long boundOffset = partition == null ? -1 : terms.boundOf(partition.log()).offset();
       if (partition == null) {
         error =
             terms.byTopicId()
@@ -75,7 +79,7 @@ final class FetchReader {
       boolean unknownToClient = error == Errors.KAFKA_STORAGE_ERROR && terms.version() < 6;
       data.setErrorCode((unknownToClient ? Errors.NOT_LEADER_OR_FOLLOWER : error).code());
       result.urgent |= error != Errors.NONE;
-      result.items.add(new FetchResult.Item(key, partition, data));
+      result.items.add(new FetchResult.Item(key, partition, data, boundOffset));
     }
     return result;
   }
@@ -101,7 +105,10 @@ final class FetchReader {
       return error;
     }
     Log log = partition.log();
+    LogEnd stable = log.stableEnd();
     LogEnd committed = log.highWatermark();
+    LogEnd bound = terms.readCommitted() ? stable : committed;
+    data.setAbortedTransactions(terms.readCommitted() ? List.of() : null);
     if (target.lastFetchedEpoch() >= 0) {
       LeaderEpochs.End end = partition.endOfEpoch(target.lastFetchedEpoch());
       if (end.offset() < 0) {
@@ -110,7 +117,7 @@ final class FetchReader {
       if (end.epoch() < target.lastFetchedEpoch() || end.offset() < target.offset()) {
         data.divergingEpoch().setEpoch(end.epoch()).setEndOffset(end.offset());
         result.urgent = true;
-        return describe(log, committed, terms, data);
+        return describe(log, committed, stable, data);
       }
     }
     if (target.offset() > log.end().offset()) {
@@ -118,8 +125,8 @@ final class FetchReader {
     }
     try {
       error =
-          target.offset() < committed.offset()
-              ? readRecords(partition, committed, target, terms, data, result, prefetch)
+          target.offset() < bound.offset()
+              ? readRecords(partition, bound, target, terms, data, result, prefetch)
               : Errors.NONE;
     } catch (IOException e) {
       if (log.isOnline()) {
@@ -127,7 +134,7 @@ final class FetchReader {
       }
       return partition.storageError();
     }
-    return error == Errors.NONE ? describe(log, committed, terms, data) : error;
+    return error == Errors.NONE ? describe(log, committed, stable, data) : error;
   }
 
   private static Errors check(Partition partition, FetchTarget target, FetchTerms terms) {
@@ -144,16 +151,28 @@ final class FetchReader {
         : Errors.NONE;
   }
 
-  private static Errors describe(Log log, LogEnd committed, FetchTerms terms, PartitionData data) {
-    data.setHighWatermark(committed.offset()).setLastStableOffset(committed.offset());
-    data.setLogStartOffset(log.startOffset());
-    data.setAbortedTransactions(terms.readCommitted() ? List.of() : null);
+  private static Errors describe(Log log, LogEnd committed, LogEnd stable, PartitionData data) {
+    long startOffset = log.startOffset();
+    data.setHighWatermark(committed.offset()).setLogStartOffset(startOffset);
+    data.setLastStableOffset(Math.max(stable.offset(), startOffset));
     return Errors.NONE;
+  }
+
+  private static List<FetchResponseData.AbortedTransaction> onTheWire(
+      List<AbortedTransaction> aborted) {
+    List<FetchResponseData.AbortedTransaction> all = new ArrayList<>(aborted.size());
+    for (AbortedTransaction each : aborted) {
+      all.add(
+          new FetchResponseData.AbortedTransaction()
+              .setProducerId(each.producerId())
+              .setFirstOffset(each.firstOffset()));
+    }
+    return all;
   }
 
   private Errors readRecords(
       Partition partition,
-      LogEnd committed,
+      LogEnd bound,
       FetchTarget target,
       FetchTerms terms,
       PartitionData data,
@@ -170,13 +189,9 @@ final class FetchReader {
       result.urgent = true;
       return Errors.NONE;
     }
-    LogSlice slice =
-        partition
-            .reader()
-            .slice(
-                target.offset(),
-                committed,
-                new ReadLimit(Math.min(roomBytes, target.maxBytes()), first));
+    ReadLimit limit = new ReadLimit(Math.min(roomBytes, target.maxBytes()), first);
+    List<AbortedTransaction> aborted = terms.readCommitted() ? new ArrayList<>(0) : null;
+    LogSlice slice = partition.reader().slice(target.offset(), bound, limit, aborted);
     if (slice == null) {
       return Errors.NONE;
     }
@@ -198,6 +213,7 @@ final class FetchReader {
         result.copiedBytes += slice.sizeBytes();
       }
       result.sizeBytes += slice.sizeBytes();
+      data.setAbortedTransactions(aborted == null ? null : onTheWire(aborted));
       return Errors.NONE;
     } finally {
       if (!kept) {

@@ -13,8 +13,9 @@ final class FetchResult {
    * What one partition gave.
    *
    * @param partition null if it does not exist
+   * @param boundOffset how far the client could read at the time
    */
-  record Item(FetchKey key, @Nullable Partition partition, PartitionData data) {}
+  record Item(FetchKey key, @Nullable Partition partition, PartitionData data, long boundOffset) {}
 
   final List<Item> items;
   final List<SlicedRecords> slices = new ArrayList<>(0);

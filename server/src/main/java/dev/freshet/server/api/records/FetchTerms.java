@@ -1,5 +1,7 @@
 package dev.freshet.server.api.records;
 
+import dev.freshet.storage.log.Log;
+import dev.freshet.storage.log.LogEnd;
 import org.apache.kafka.common.message.FetchRequestData;
 
 /**
@@ -23,6 +25,11 @@ record FetchTerms(
         request.maxWaitMs(),
         request.isolationLevel() == 1,
         (version >= 15 ? request.replicaState().replicaId() : request.replicaId()) >= 0);
+  }
+
+  /** How far the client may read. */
+  LogEnd boundOf(Log log) {
+    return readCommitted ? log.stableEnd() : log.highWatermark();
   }
 
   boolean byTopicId() {

@@ -24,8 +24,9 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * ListOffsets. Version 4 has leader epochs; 7 asks for the largest timestamp; 8, 9 and 11 ask about
- * tiered storage, to which a broker without it answers that everything is local.
+ * ListOffsets. Version 2 has isolation levels; 4 has leader epochs; 7 asks for the largest
+ * timestamp; 8, 9 and 11 ask about tiered storage, to which a broker without it answers that
+ * everything is local.
  */
 final class ListOffsetsHandler implements Handler<ListOffsetsRequestData> {
   private static final long LATEST = -1;
@@ -79,7 +80,7 @@ final class ListOffsetsHandler implements Handler<ListOffsetsRequestData> {
         Errors error =
             repeated.contains(keyOf(topic, query))
                 ? Errors.INVALID_REQUEST
-                : fill(answer, topic.name(), query, version);
+                : fill(answer, topic.name(), query, request.isolationLevel() == 1, version);
         answers.partitions().add(answer.setErrorCode(error.code()));
       }
     }
@@ -90,6 +91,7 @@ final class ListOffsetsHandler implements Handler<ListOffsetsRequestData> {
       ListOffsetsPartitionResponse answer,
       String topic,
       ListOffsetsPartition query,
+      boolean readCommitted,
       short version) {
     if (version < firstVersionOf(query.timestamp())) {
       return Errors.UNSUPPORTED_VERSION;
@@ -100,7 +102,8 @@ final class ListOffsetsHandler implements Handler<ListOffsetsRequestData> {
     }
     Errors error = partition.check(query.currentLeaderEpoch());
     try {
-      LogReader.Found found = error == Errors.NONE ? find(partition, query.timestamp()) : null;
+      LogReader.Found found =
+          error == Errors.NONE ? find(partition, query.timestamp(), readCommitted) : null;
       if (found != null) {
         answer.setOffset(found.offset()).setTimestamp(found.timestamp());
         answer.setLeaderEpoch(version >= 4 ? found.leaderEpoch() : -1);
@@ -112,11 +115,15 @@ final class ListOffsetsHandler implements Handler<ListOffsetsRequestData> {
     }
   }
 
-  private static LogReader.@Nullable Found find(Partition partition, long timestamp)
-      throws IOException {
+  private static LogReader.@Nullable Found find(
+      Partition partition, long timestamp, boolean readCommitted) throws IOException {
     Log log = partition.log();
+    long endOffset =
+        readCommitted
+            ? Math.max(log.stableEnd().offset(), log.startOffset())
+            : log.highWatermark().offset();
     if (timestamp == LATEST) {
-      return new LogReader.Found(log.highWatermark().offset(), -1, partition.leaderEpoch());
+      return new LogReader.Found(endOffset, -1, partition.leaderEpoch());
     }
     if (timestamp == EARLIEST || timestamp == EARLIEST_LOCAL) {
       long offset = log.startOffset();
@@ -131,7 +138,7 @@ final class ListOffsetsHandler implements Handler<ListOffsetsRequestData> {
     LogReader reader = partition.reader();
     LogReader.Found found =
         timestamp == MAX_TIMESTAMP ? reader.withMaxTimestamp() : reader.firstAtOrAfter(timestamp);
-    return found != null && found.offset() < log.highWatermark().offset() ? found : null;
+    return found != null && found.offset() < endOffset ? found : null;
   }
 
   private static int firstVersionOf(long timestamp) {

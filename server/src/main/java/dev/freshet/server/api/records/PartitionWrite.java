@@ -1,6 +1,9 @@
 package dev.freshet.server.api.records;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.server.partition.Partition;
+import dev.freshet.server.partition.TransactionGate;
 import dev.freshet.storage.batch.BatchRules;
 import dev.freshet.storage.batch.RecordBatch;
 import dev.freshet.storage.batch.Validation;
@@ -8,6 +11,8 @@ import dev.freshet.storage.codec.Codec;
 import dev.freshet.storage.codec.Compression;
 import dev.freshet.storage.disk.DiskFullException;
 import dev.freshet.storage.log.AppendResult;
+import dev.freshet.storage.log.LogId;
+import dev.freshet.storage.log.Origin;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
@@ -22,14 +27,24 @@ import org.jspecify.annotations.Nullable;
  * each step translated into its answer. One thread has it at a time.
  */
 final class PartitionWrite {
+  /** The marker of the transaction before can void a verification, but not again and again. */
+  private static final int MAX_VERIFICATIONS = 3;
+
+  private static final String NOT_IN_TRANSACTION =
+      "The partition is not part of an open transaction";
+
   private final Partition partition;
   private final BatchRules rules;
   private final ByteBuffer bytes;
   private final short version;
+  private final @Nullable String transactionalId;
   private final PartitionProduceResponse answer;
   private final ProduceTools tools;
 
   private @Nullable RecordBatch valid;
+  private Origin origin;
+  private boolean unverified;
+  private int verifications;
 
   /** The offset after the batch once it is in the log; until then, or if it is refused, -1. */
   private long endOffset = -1;
@@ -38,12 +53,16 @@ final class PartitionWrite {
       Partition partition,
       ByteBuffer bytes,
       short version,
+      @Nullable String transactionalId,
       PartitionProduceResponse answer,
       ProduceTools tools) {
     this.partition = partition;
     this.rules = partition.settings().rules();
     this.bytes = bytes;
     this.version = version;
+    this.transactionalId = transactionalId;
+    origin =
+        transactionalId == null ? Origin.CLIENT : Origin.CLIENT.withTransactionV2(version >= 12);
     this.answer = answer;
     this.tools = tools;
   }
@@ -76,7 +95,7 @@ final class PartitionWrite {
   boolean tryAppend(long nowMs, Executor loop) {
     if (valid != null) {
       try {
-        AppendResult result = partition.tryAppend(valid, nowMs, loop);
+        AppendResult result = partition.tryAppend(valid, origin, nowMs, loop);
         if (result == null) {
           return false;
         }
@@ -98,10 +117,56 @@ final class PartitionWrite {
     }
     if (valid != null) {
       try {
-        accept(partition.append(valid), valid);
+        accept(partition.append(valid, origin), valid);
       } catch (IOException e) {
         fail(e);
       }
+    }
+  }
+
+  /** Whether the last append was turned back for want of the transaction coordinator's word. */
+  boolean needsVerification() {
+    return unverified;
+  }
+
+  /** Asks for that word. Afterwards the append is to be tried again; it does nothing if refused. */
+  CompletableFuture<Void> verify() {
+    RecordBatch batch = requireNonNull(valid);
+    LogId id = partition.log().id();
+    unverified = false;
+    verifications++;
+    origin = origin.verifiedAt(partition.log().end().offset());
+    TransactionGate.Claim claim =
+        new TransactionGate.Claim(
+            requireNonNull(transactionalId),
+            batch.producerId(),
+            batch.producerEpoch(),
+            id.topic(),
+            id.partition());
+    return tools
+        .transactions()
+        .admit(claim, origin.transactionV2())
+        .thenAccept(this::acceptVerdict);
+  }
+
+  private void acceptVerdict(Errors verdict) {
+    switch (verdict) {
+      case NONE -> {}
+      case CONCURRENT_TRANSACTIONS,
+          COORDINATOR_LOAD_IN_PROGRESS,
+          COORDINATOR_NOT_AVAILABLE,
+          NOT_COORDINATOR -> {
+        // Producers of every age retry on this error, and none expects a coordinator's here.
+        boolean understood = verdict == Errors.CONCURRENT_TRANSACTIONS && origin.transactionV2();
+        refuse(
+            understood ? verdict : Errors.NOT_ENOUGH_REPLICAS,
+            "The transaction cannot be verified yet: " + verdict);
+      }
+      case PRODUCER_FENCED ->
+          refuse(Errors.INVALID_PRODUCER_EPOCH, "A newer producer has this transactional id");
+      case TRANSACTION_ABORTABLE, INVALID_TXN_STATE ->
+          refuse(version >= 11 ? verdict : Errors.INVALID_TXN_STATE, NOT_IN_TRANSACTION);
+      default -> refuse(verdict, null);
     }
   }
 
@@ -131,8 +196,10 @@ final class PartitionWrite {
                     .setBatchIndexErrorMessage(record.message()));
       }
     } else if (verdict instanceof Validation.Valid checked) {
-      if (checked.batch().isTransactional()) {
-        refuse(Errors.INVALID_TXN_STATE, "Freshet does not support transactions");
+      if (checked.batch().isTransactional() && transactionalId == null) {
+        refuse(
+            Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED,
+            "A transactional batch needs a transactional id");
       } else if (version < 7 && new RecordBatch(bytes).codec() == Codec.ZSTD) {
         refuse(Errors.UNSUPPORTED_COMPRESSION_TYPE, "zstd needs version 7 of Produce");
       } else {
@@ -164,6 +231,15 @@ final class PartitionWrite {
       refuse(
           Errors.INVALID_PRODUCER_EPOCH,
           "Producer epoch " + stale.received() + " is older than " + stale.current());
+    } else if (result instanceof AppendResult.Unverified) {
+      unverified = verifications < MAX_VERIFICATIONS;
+      if (!unverified) {
+        refuse(Errors.INVALID_TXN_STATE, NOT_IN_TRANSACTION);
+      }
+    } else if (result instanceof AppendResult.InsideTransaction) {
+      refuse(
+          Errors.INVALID_TXN_STATE,
+          "The producer's transaction is open, but the batch is not transactional");
     } else if (result instanceof AppendResult.LargerThanSegment limit) {
       refuse(
           Errors.RECORD_LIST_TOO_LARGE,
@@ -183,6 +259,7 @@ final class PartitionWrite {
   }
 
   private void refuse(Errors error, @Nullable String message) {
+    valid = null;
     Errors known =
         error == Errors.KAFKA_STORAGE_ERROR && version < 4 ? Errors.NOT_LEADER_OR_FOLLOWER : error;
     answer

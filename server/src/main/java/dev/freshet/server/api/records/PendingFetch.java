@@ -57,7 +57,11 @@ final class PendingFetch implements Partition.Watcher {
   }
 
   @Override
-  public void committed(long addedBytes) {
+  public void committed(long addedBytes, long addedStableBytes) {
+    count(terms.readCommitted() ? addedStableBytes : addedBytes);
+  }
+
+  private void count(long addedBytes) {
     long before = missingBytes.getAndAdd(-addedBytes);
     if (before > 0 && before <= addedBytes) {
       call.loop().execute(this::look);
@@ -70,7 +74,7 @@ final class PendingFetch implements Partition.Watcher {
   }
 
   private void wake() {
-    committed(Integer.MAX_VALUE);
+    count(Integer.MAX_VALUE);
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // Both outcomes end in `done`.
@@ -105,7 +109,7 @@ final class PendingFetch implements Partition.Watcher {
     missingBytes.set(terms.minBytes() - result.sizeBytes);
     for (FetchResult.Item item : result.items) {
       Log log = requireNonNull(item.partition()).log();
-      if (log.highWatermark().offset() != item.data().highWatermark() || !log.isOnline()) {
+      if (terms.boundOf(log).offset() != item.boundOffset() || !log.isOnline()) {
         wake(); // It changed between the read and the count.
         return;
       }

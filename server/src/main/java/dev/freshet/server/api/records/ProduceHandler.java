@@ -20,7 +20,8 @@ import org.apache.kafka.common.record.internal.MemoryRecords;
 
 /**
  * Produce. Version 4 knows KAFKA_STORAGE_ERROR; 7 allows zstd; 8 says which records are at fault;
- * 13 names topics by id.
+ * 11 knows TRANSACTION_ABORTABLE; 12 adds partitions to a transaction by itself; 13 names topics by
+ * id.
  */
 final class ProduceHandler implements Handler<ProduceRequestData> {
   private final Partitions partitions;
@@ -67,7 +68,9 @@ final class ProduceHandler implements Handler<ProduceRequestData> {
         } else {
           ByteBuffer bytes =
               data.records() instanceof MemoryRecords sent ? sent.buffer() : ByteBuffer.allocate(0);
-          production.write(new PartitionWrite(partition, bytes, call.version(), answer, tools));
+          production.write(
+              new PartitionWrite(
+                  partition, bytes, call.version(), request.transactionalId(), answer, tools));
         }
       }
     }

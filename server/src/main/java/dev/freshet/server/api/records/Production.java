@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One Produce request on its way. Each write happens on the event loop if that is quick, and
  * otherwise on the I/O pool. The request takes effect when all are appended, and is answered when
- * all are committed. The event loop calls its methods; the pool only counts down.
+ * all are committed. A write that opens a transaction waits in between for its coordinator. The
+ * event loop owns what is not atomic.
  */
 final class Production {
   /** How many bytes of records, once decompressed, an event loop checks for one request. */
@@ -46,19 +47,16 @@ final class Production {
   }
 
   void write(PartitionWrite write) {
+    unappended.incrementAndGet();
     long nowMs = tools.clock().wallMs();
     long checkedBytes = write.tryValidate(allowanceBytes, nowMs);
     if (checkedBytes < 0) {
       allowanceBytes = 0;
       CompletableFuture<Void> earlier = heavyWork == null ? completedFuture(null) : heavyWork;
-      heavyWork = earlier.thenRunAsync(offLoop(write), tools.ioPool());
-      return;
-    }
-    allowanceBytes -= checkedBytes;
-    if (write.tryAppend(nowMs, call.loop())) {
-      awaitCommit(write);
+      heavyWork = earlier.thenRunAsync(() -> guard(() -> appendBlocking(write)), tools.ioPool());
     } else {
-      tools.ioPool().execute(offLoop(write));
+      allowanceBytes -= checkedBytes;
+      guard(() -> appendOnLoop(write, nowMs));
     }
   }
 
@@ -71,17 +69,44 @@ final class Production {
     return answer;
   }
 
-  private Runnable offLoop(PartitionWrite write) {
-    unappended.incrementAndGet();
-    return () -> {
-      try {
-        write.validateAndAppend();
-        awaitCommit(write);
-      } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
-        failure = e; // Not yet the answer: other writes may still be reading the request's buffer.
-      }
+  private void appendOnLoop(PartitionWrite write, long nowMs) {
+    if (write.tryAppend(nowMs, call.loop())) {
+      afterAppend(write);
+    } else {
+      tools.ioPool().execute(() -> guard(() -> appendBlocking(write)));
+    }
+  }
+
+  private void appendBlocking(PartitionWrite write) {
+    write.validateAndAppend();
+    afterAppend(write);
+  }
+
+  @SuppressWarnings(
+      "FutureReturnValueIgnored") // A verification cannot fail, and the rest is guarded.
+  private void afterAppend(PartitionWrite write) {
+    if (write.needsVerification()) {
+      write
+          .verify()
+          .thenRunAsync(
+              () -> guard(() -> appendOnLoop(write, tools.clock().wallMs())), call.loop());
+    } else {
+      awaitCommit(write);
       appendedOne();
-    };
+    }
+  }
+
+  /**
+   * Runs a step of one write. If it throws, that write is over, but others may still be reading the
+   * request.
+   */
+  private void guard(Runnable step) {
+    try {
+      step.run();
+    } catch (RuntimeException | LinkageError e) {
+      failure = e;
+      appendedOne();
+    }
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The outcome is a value; it cannot fail.

@@ -6,6 +6,7 @@ import dev.freshet.server.config.BrokerSettings;
 import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.partition.PartitionTools;
 import dev.freshet.server.partition.Partitions;
+import dev.freshet.server.partition.TransactionGate;
 import dev.freshet.server.runtime.Clock;
 import dev.freshet.server.runtime.RareLog;
 import dev.freshet.storage.batch.BatchValidator;
@@ -25,6 +26,7 @@ public final class RecordApis {
       Partitions partitions,
       LogStore store,
       PartitionTools tools,
+      TransactionGate transactions,
       Supplier<MetadataImage> image,
       Executor ioPool,
       RandomGenerator random) {
@@ -40,7 +42,8 @@ public final class RecordApis {
     return List.of(
         new ProduceHandler(
                 partitions,
-                new ProduceTools(validator, maxDecompressedBytes, ioPool, clock, faults))
+                new ProduceTools(
+                    validator, transactions, maxDecompressedBytes, ioPool, clock, faults))
             .api(),
         new FetchHandler(sessions, reader, image, ioPool, clock).api(),
         new ListOffsetsHandler(partitions, ioPool, faults).api(),
