@@ -199,7 +199,7 @@ final class LogRecovery {
     boolean sealed = nextBaseOffset != Long.MAX_VALUE;
     try (BatchCursor cursor =
         new BatchCursor(segment.logFile(), segment.writtenBytes(), segment.fileBytes())) {
-      while (cursor.next() != null) {
+      while (nextOffset < nextBaseOffset && cursor.next() != null) {
         RecordBatch batch = cursor.batch();
         // The checksum covers neither offset nor epoch. Only compaction leaves gaps, when sealed.
         if (batch.baseOffset() < nextOffset

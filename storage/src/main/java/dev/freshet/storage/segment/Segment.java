@@ -78,7 +78,8 @@ public final class Segment {
     int end = index.load(log, fileBytes, syncedOffset, sealed);
     try (BatchCursor cursor = new BatchCursor(log, end, fileBytes)) {
       RecordBatch header;
-      while ((sealed || nextOffset < syncedOffset) && (header = cursor.next()) != null) {
+      // Past its last offset even a sealed file may hold remains of a write that failed.
+      while (nextOffset < syncedOffset && (header = cursor.next()) != null) {
         if (header.baseOffset() < nextOffset || header.lastOffset() >= syncedOffset) {
           throw cursor.damaged("a batch has offsets that do not belong there");
         }
