@@ -232,10 +232,11 @@ final class LogRecovery {
   private void cutAfter(int index, String fault) throws IOException {
     List<Path> keptAs = new ArrayList<>();
     while (segments.size() > index + 1) {
-      Segment later = segments.remove(segments.size() - 1);
+      Segment later = active();
       SetAside.copy(later.logFile(), 0, later.fileBytes(), later.baseOffset(), disk)
           .ifPresent(keptAs::add);
       later.delete();
+      segments.remove(segments.size() - 1);
     }
     disk.syncDirectory(directory);
     Segment segment = active();
