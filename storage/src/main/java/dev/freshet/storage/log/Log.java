@@ -198,6 +198,7 @@ public final class Log {
       home.createDirectory(this);
     } else {
       segments.active().completeIndexes();
+      syncer.secureFirstSegment();
     }
     Segment next = new Segment(home.files(), directory(), end.offset(), "");
     try {

@@ -56,6 +56,13 @@ final class LogSyncer {
     }
   }
 
+  /** Comes before a roll: recovery would take a second segment without a first for retention. */
+  void secureFirstSegment() throws IOException {
+    if (synced.segment() == null) {
+      log.disk().syncDirectory(log.directory());
+    }
+  }
+
   void checkpoint() throws IOException {
     synchronized (checkpointing) {
       if (log.end().offset() == recoveryPoint) {
