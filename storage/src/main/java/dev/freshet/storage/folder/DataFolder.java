@@ -62,9 +62,7 @@ public final class DataFolder implements LogHome {
         trash.add(path.resolve(name));
       }
     }
-    if (!found.isEmpty() || !trash.isEmpty()) {
-      disk.syncDirectory(path); // A killed process may have left names that are not durable.
-    }
+    disk.syncDirectory(path); // A killed process may have left names that are not durable.
   }
 
   @Override
@@ -146,9 +144,13 @@ public final class DataFolder implements LogHome {
     closeAll(List.copyOf(stopping));
     retireDeleted();
     synchronized (trash) {
-      for (Path directory = trash.peek(); directory != null; directory = trash.peek()) {
+      List<Path> directories = List.copyOf(trash);
+      for (Path directory : directories) {
         LogDirectory.delete(disk, directory);
-        trash.remove();
+      }
+      if (!directories.isEmpty()) {
+        disk.syncDirectory(path); // Nobody would ask again for what a power cut brought back.
+        trash.removeAll(new HashSet<>(directories));
       }
     }
   }

@@ -143,7 +143,9 @@ public final class FolderClaim implements AutoCloseable {
       throws FolderException {
     for (Path folder : folders) {
       try {
-        createDirectories(folder);
+        if (!identities.containsKey(folder)) {
+          createDirectories(folder);
+        }
         if (!locks.containsKey(folder)) {
           lock(folder);
         }
@@ -160,9 +162,15 @@ public final class FolderClaim implements AutoCloseable {
 
   private void createDirectories(Path folder) throws IOException {
     Path parent = folder.getParent();
-    if (parent != null && !disk.exists(folder)) {
+    if (parent == null) {
+      return;
+    }
+    if (!disk.exists(folder)) {
       createDirectories(parent);
       disk.createDirectory(folder);
+    }
+    // The deepest folder that exists may be the unsynced work of a start that was killed.
+    if (disk.isWritableDirectory(parent)) {
       disk.syncDirectory(parent);
     }
   }

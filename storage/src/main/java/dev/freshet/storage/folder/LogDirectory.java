@@ -71,10 +71,12 @@ public final class LogDirectory {
   }
 
   static void delete(Disk disk, Path directory) throws IOException {
-    for (String name : disk.list(directory)) {
-      disk.delete(directory.resolve(name));
+    if (disk.exists(directory)) {
+      for (String name : disk.list(directory)) {
+        disk.delete(directory.resolve(name));
+      }
+      disk.delete(directory);
     }
-    disk.delete(directory);
   }
 
   /** The number that ends a name of the form topic-partition, or -1. */
