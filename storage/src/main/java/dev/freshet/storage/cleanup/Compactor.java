@@ -55,6 +55,7 @@ public final class Compactor {
         return false;
       }
       log.checkpoint(); // Recovery must not need to read what is about to change.
+      log.disk().syncDirectory(log.directory()); // A killed process may have left cleanup unsynced.
       compact(dirtyOffset, endOffset, new KeyMap(keyMapBytes), policy, pacer, nowMs);
       return true;
     } catch (DamagedLogException e) {

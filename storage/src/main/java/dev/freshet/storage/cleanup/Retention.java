@@ -85,6 +85,9 @@ public record Retention(long maxAgeMs, long maxBytes) {
     }
     log.sync(); // The segment that follows must have a durable name.
     int count = Math.min(sealed.size(), segments.below(log.marks().recoveryPoint()).size());
+    if (count > 0) {
+      log.disk().syncDirectory(log.directory()); // A killed process may have left cleanup unsynced.
+    }
     for (Segment segment : sealed.subList(0, count)) {
       log.advanceStartOffset(segments.endOf(segment));
       log.replaceSegments(List.of(segment), List.of());

@@ -135,6 +135,9 @@ final class SegmentIndex {
   void finishLoad() throws IOException {
     indexMaxTimestamp();
     times.write();
+    if (offsets.hasUnwrittenEntries()) {
+      times.markUnsynced(); // Its entries may be those of a rebuild that was killed.
+    }
     times.sync();
     offsets.write();
     offsets.sync();

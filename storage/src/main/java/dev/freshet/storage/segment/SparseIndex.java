@@ -61,6 +61,15 @@ final class SparseIndex {
     return count - written >= BULK_ENTRIES;
   }
 
+  /** For the writer. */
+  boolean hasUnwrittenEntries() {
+    return written < count;
+  }
+
+  void markUnsynced() {
+    unsynced = true;
+  }
+
   /** For the writer: the size with a number of further entries. */
   long sizeBytesWith(int more) {
     return (long) (count + more) * entryBytes();
@@ -115,7 +124,7 @@ final class SparseIndex {
 
   /** Writes the entries that are only in memory. After a failure it can be called again. */
   void write() throws IOException {
-    if (written < count) {
+    if (hasUnwrittenEntries()) {
       ByteBuffer bytes = ByteBuffer.allocate((count - written) * entryBytes());
       for (int slot = held - (count - written); slot < held; slot++) {
         (keyBytes == Long.BYTES ? bytes.putLong(keys[slot]) : bytes.putInt((int) keys[slot]))
