@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.freshet.compat.harness.BrokerProcess;
 import dev.freshet.compat.harness.Differs;
 import dev.freshet.compat.harness.Eventually;
+import dev.freshet.compat.harness.FreshetOnly;
 import dev.freshet.compat.harness.Topic;
 import dev.freshet.compat.harness.Versions;
 import java.util.List;
@@ -101,6 +102,15 @@ final class GroupAdminTest extends OneGroup {
     assertError(described.errorCode(), version >= 6 ? GROUP_ID_NOT_FOUND : NONE);
     assertThat(described.errorMessage())
         .isEqualTo(version >= 6 ? "Group " + group.id + " not found." : null);
+  }
+
+  @Test
+  @FreshetOnly
+  void describesAMissingGroupWithTheLongestId() {
+    var request = new DescribeGroupsRequestData().setGroups(List.of("x".repeat(Short.MAX_VALUE)));
+    assertError(
+        group.<DescribeGroupsResponseData>call(request, 6).groups().get(0).errorCode(),
+        GROUP_ID_NOT_FOUND);
   }
 
   @Test

@@ -88,10 +88,9 @@ final class Journal {
       return;
     }
     CompletableFuture<CoordinatorLog.Appended> append = log.append(batch.records);
+    Executor next = append.isDone() ? owner : ownerViaPool;
     var unused =
-        append.whenCompleteAsync(
-            (appended, thrown) -> afterAppend(batch, appended),
-            append.isDone() ? owner : ownerViaPool);
+        append.whenComplete((appended, thrown) -> next.execute(() -> afterAppend(batch, appended)));
   }
 
   private void afterAppend(Batch batch, CoordinatorLog.@Nullable Appended appended) {

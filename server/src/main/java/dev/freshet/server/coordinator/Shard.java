@@ -141,7 +141,7 @@ final class Shard<R, S extends StateMachine<R>> {
   private void runGuarded(Runnable task) {
     try {
       task.run();
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       shutDown();
       environment.onFatal().accept(e);
     }

@@ -5,6 +5,7 @@ import dev.freshet.server.api.Call;
 import dev.freshet.server.api.Handler;
 import dev.freshet.server.group.GroupCoordinator;
 import dev.freshet.server.group.classic.GroupDescription;
+import dev.freshet.server.group.record.GroupRecordCodec;
 import dev.freshet.server.group.record.StoredMember;
 import dev.freshet.server.runtime.Futures;
 import java.util.ArrayList;
@@ -60,7 +61,9 @@ final class DescribeGroupsHandler implements Handler<DescribeGroupsRequestData> 
     if (found.error() != Errors.GROUP_ID_NOT_FOUND) {
       group.setErrorCode(found.error().code());
     } else if (version >= 6) {
-      group.setErrorCode(found.error().code()).setErrorMessage("Group " + groupId + " not found.");
+      String message = "Group " + groupId + " not found.";
+      group.setErrorCode(found.error().code());
+      group.setErrorMessage(GroupRecordCodec.canStore(message) ? message : null);
     }
     if (request.includeAuthorizedOperations() && group.errorCode() == 0) {
       group.setAuthorizedOperations(ALL_GROUP_OPERATIONS);

@@ -76,12 +76,15 @@ final class FindCoordinatorHandler implements Handler<FindCoordinatorRequestData
         .setPort(endpoint.port());
   }
 
-  /** Not an error that clients retry, or a transactional producer would hang instead of failing. */
+  /**
+   * A transactional producer must fail, and show the message. librdkafka retries every error but
+   * those of authorization, and the Java client hides the message of the transactional id's own.
+   */
   private static FindCoordinatorResponseData.Coordinator unsupported(int keyType) {
     return switch (keyType) {
       case TRANSACTION ->
           failure(
-              Errors.UNSUPPORTED_VERSION,
+              Errors.CLUSTER_AUTHORIZATION_FAILED,
               "This broker does not support transactions. Remove transactional.id.");
       case SHARE ->
           failure(Errors.UNSUPPORTED_VERSION, "This broker does not support share groups.");
