@@ -30,7 +30,7 @@ final class LogAudit {
     reader = new LogReader(log, decompressors);
     reader.forEachRecord(
         log.end().offset(),
-        record -> {
+        (batch, record) -> {
           require(found.isEmpty() || found.lastKey() < record.offset(), "out of order", record);
           found.put(record.offset(), Row.of(record));
         });

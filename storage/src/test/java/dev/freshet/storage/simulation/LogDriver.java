@@ -10,6 +10,7 @@ import dev.freshet.storage.codec.Codec;
 import dev.freshet.storage.disk.DiskAction;
 import dev.freshet.storage.log.AppendResult;
 import dev.freshet.storage.log.Log;
+import dev.freshet.storage.log.Origin;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,20 +59,24 @@ final class LogDriver {
               "key" + random.nextInt(world.keyCount),
               random.nextInt(5) == 0 ? null : value));
     }
-    Sent.Origin origin =
+    Sent.Sender sender =
         random.nextBoolean()
-            ? Sent.Origin.NONE
-            : model.nextOrigin(random.nextInt(PRODUCERS), random.nextInt(20) == 0);
+            ? Sent.Sender.NONE
+            : model.nextSender(random.nextInt(PRODUCERS), random.nextInt(20) == 0);
     Codec codec =
         random.nextBoolean() ? Codec.NONE : Choices.oneOf(random, List.of(Codec.values()));
-    return new Sent(rows, codec, origin, world.leaderEpoch, world.nowMs());
+    return new Sent(rows, codec, sender, world.leaderEpoch, world.nowMs());
   }
 
   private AppendResult submit(Sent sent) throws IOException {
     RecordBatch batch = sent.toBatch();
     AppendResult result =
-        random.nextBoolean() ? log.tryAppend(batch, world.leaderEpoch, world.nowMs()) : null;
-    return result != null ? result : log.append(batch, world.leaderEpoch, world.nowMs());
+        random.nextBoolean()
+            ? log.tryAppend(batch, Origin.CLIENT, world.leaderEpoch, world.nowMs())
+            : null;
+    return result != null
+        ? result
+        : log.append(batch, Origin.CLIENT, world.leaderEpoch, world.nowMs());
   }
 
   private static void requireStored(AppendResult result, Sent sent) {

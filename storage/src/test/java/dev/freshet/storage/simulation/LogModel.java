@@ -52,24 +52,24 @@ final class LogModel {
   List<Sent> retriableBy(long producerId) {
     List<Sent> latest = new ArrayList<>();
     for (Sent batch : batches) {
-      if (batch.origin().producerId() == producerId) {
-        latest.removeIf(earlier -> earlier.origin().epoch() != batch.origin().epoch());
+      if (batch.sender().producerId() == producerId) {
+        latest.removeIf(earlier -> earlier.sender().epoch() != batch.sender().epoch());
         latest.add(batch);
       }
     }
     return latest.subList(Math.max(0, latest.size() - 5), latest.size());
   }
 
-  Sent.Origin nextOrigin(long producerId, boolean newEpoch) {
+  Sent.Sender nextSender(long producerId, boolean newEpoch) {
     List<Sent> latest = retriableBy(producerId);
     if (latest.isEmpty()) {
-      return new Sent.Origin(producerId, 0, 0);
+      return new Sent.Sender(producerId, 0, 0);
     }
     Sent last = latest.get(latest.size() - 1);
     return newEpoch
-        ? new Sent.Origin(producerId, last.origin().epoch() + 1, 0)
-        : new Sent.Origin(
-            producerId, last.origin().epoch(), last.origin().sequence() + last.rows().size());
+        ? new Sent.Sender(producerId, last.sender().epoch() + 1, 0)
+        : new Sent.Sender(
+            producerId, last.sender().epoch(), last.sender().sequence() + last.rows().size());
   }
 
   /** Takes over what a crash was free to decide: how much of the unsynced tail survived. */

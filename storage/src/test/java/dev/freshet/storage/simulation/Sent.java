@@ -7,10 +7,10 @@ import java.util.List;
 import org.apache.kafka.common.record.internal.SimpleRecord;
 
 /** A batch that was given to a log, with the offsets that it should get. */
-record Sent(List<Row> rows, Codec codec, Origin origin, int leaderEpoch, long sentMs) {
+record Sent(List<Row> rows, Codec codec, Sender sender, int leaderEpoch, long sentMs) {
   /** An idempotent producer, and its sequence number for the first record. */
-  record Origin(long producerId, int epoch, int sequence) {
-    static final Origin NONE = new Origin(-1, -1, -1);
+  record Sender(long producerId, int epoch, int sequence) {
+    static final Sender NONE = new Sender(-1, -1, -1);
   }
 
   long baseOffset() {
@@ -26,6 +26,6 @@ record Sent(List<Row> rows, Codec codec, Origin origin, int leaderEpoch, long se
         rows.stream()
             .map(row -> Batches.record(row.timestamp(), row.key(), row.value()))
             .toArray(SimpleRecord[]::new);
-    return Batches.of(codec, origin.producerId(), origin.epoch(), origin.sequence(), records);
+    return Batches.of(codec, sender.producerId(), sender.epoch(), sender.sequence(), records);
   }
 }
