@@ -43,7 +43,7 @@ public final class Main {
     System.exit(run(List.of(words)));
   }
 
-  private static int run(List<String> words) {
+  static int run(List<String> words) {
     try {
       return dispatch(words);
     } catch (UsageException e) {

@@ -15,19 +15,19 @@ final class StartCommand {
 
   static int run(List<String> words) throws UsageException, ConfigException, StartupException {
     var stopRequests = new Semaphore(0);
-    try (Broker broker = start(words, stopRequests::release)) {
+    try (Broker broker = start(words, stopRequests)) {
       stopRequests.acquireUninterruptibly();
     }
     return Main.SUCCESS;
   }
 
-  /** Starts a broker as this process's whole purpose. {@code onStop} runs on each stop signal. */
-  static Broker start(List<String> words, Runnable onStop)
+  /** Starts a broker as this process's whole purpose. Each stop signal releases a permit. */
+  static Broker start(List<String> words, Semaphore stopRequests)
       throws UsageException, ConfigException, StartupException {
     Preloading preloading = Preloading.start();
     Thread.setDefaultUncaughtExceptionHandler(StartCommand::onUncaught);
     Thread.currentThread().setUncaughtExceptionHandler((thread, error) -> halt(error));
-    StopSignals.handle(onStop);
+    StopSignals.handle(stopRequests::release);
     BrokerConfig config = Arguments.parse(words, Set.of()).brokerConfig();
     preloading.await();
     return Broker.start(config, StartCommand::halt);

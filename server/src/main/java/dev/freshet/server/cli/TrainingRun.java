@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 
 /**
  * What {@code libexec/make-archive} watches to learn which classes a broker needs. In the current
@@ -28,11 +29,11 @@ public final class TrainingRun {
     Path file = Files.writeString(Path.of("training.properties"), SETTINGS);
     List<String> words = List.of(file.toString(), "--override", "log.dirs=data");
     for (String topic : List.of("first", "second")) {
-      try (Broker broker = StartCommand.start(words, () -> System.exit(Main.FAILURE));
+      try (Broker broker = StartCommand.start(words, new Semaphore(0));
           var client = BlockingClient.connect(broker.address(), TIMEOUT)) {
         new TrainingRound(client, topic).run();
       }
     }
-    System.exit(Main.SUCCESS);
+    System.exit(Main.run(List.of("--version")));
   }
 }
