@@ -40,7 +40,9 @@ public final class NetworkServer implements AutoCloseable {
 
   private final EventLoopGroup loops;
   private final Connections connections;
-  private final Map<Listener, Channel> bound = new LinkedHashMap<>();
+
+  /** By name, since the first hash of a record costs the start a good deal of time. */
+  private final Map<String, Channel> bound = new LinkedHashMap<>();
 
   private NetworkServer(BrokerConfig config, Clock clock) {
     loops =
@@ -55,7 +57,7 @@ public final class NetworkServer implements AutoCloseable {
     NetworkServer server = new NetworkServer(config, clock);
     try {
       for (Listener listener : config.listeners()) {
-        server.bound.put(listener, server.bind(listener, config));
+        server.bound.put(listener.name(), server.bind(listener, config));
       }
       return server;
     } catch (StartupException e) {
@@ -119,7 +121,7 @@ public final class NetworkServer implements AutoCloseable {
 
   /** Where a listener is bound. */
   public InetSocketAddress addressOf(Listener listener) {
-    return (InetSocketAddress) requireNonNull(bound.get(listener)).localAddress();
+    return (InetSocketAddress) requireNonNull(bound.get(listener.name())).localAddress();
   }
 
   /** Starts to accept connections; {@code config} gives the settings that can change. */
