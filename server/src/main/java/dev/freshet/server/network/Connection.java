@@ -15,7 +15,6 @@ import java.util.Queue;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +36,9 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
   /** Closing a connection that holds less would win nothing. */
   private static final int HARMLESS_BYTES = 16 * 1024;
+
+  /** Input counts as progress in steps of this, so that a trickle cannot keep memory for long. */
+  private static final int PROGRESS_BYTES = 512 * 1024;
 
   /** After this long a connection lets the others of its event loop have a turn. */
   private static final long TURN_NANOS = 2_000_000;
@@ -65,7 +67,8 @@ final class Connection extends ChannelInboundHandlerAdapter {
   private @Nullable ByteBuf currentFrame;
 
   private long accountedBytes;
-  private long lastProgressNanos = System.nanoTime();
+  private long lastProgressMs;
+  private long readSinceProgressBytes;
   private boolean disconnected;
 
   Connection(Channel channel, Peer peer, ConnectionRules rules) {
@@ -73,14 +76,16 @@ final class Connection extends ChannelInboundHandlerAdapter {
     this.peer = peer;
     this.rules = rules;
     loop = new LoopExecutor(channel.eventLoop());
-    framer = new Framer(channel.alloc(), rules.maxFrameBytes(), rules.budget());
+    framer = new Framer(channel.alloc(), rules.maxFrameBytes(), rules.budget(), wake);
     outbox = new Outbox(channel, this::sent);
+    noteProgress();
   }
 
   @Override
   public void channelRead(ChannelHandlerContext unused, Object read) {
-    if (framer.heldBytes() == 0) {
-      lastProgressNanos = System.nanoTime();
+    readSinceProgressBytes += ((ByteBuf) read).readableBytes();
+    if (framer.heldBytes() == 0 || readSinceProgressBytes >= PROGRESS_BYTES) {
+      noteProgress();
     }
     framer.add((ByteBuf) read);
     advance();
@@ -131,7 +136,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
   }
 
   private void sent() {
-    lastProgressNanos = System.nanoTime();
+    noteProgress();
     wake();
   }
 
@@ -144,8 +149,8 @@ final class Connection extends ChannelInboundHandlerAdapter {
     long turnStartNanos = System.nanoTime();
     while (framer.hasInput() && mayStartRequest() && startRequest()) {
       encodeAnswers();
-      lastProgressNanos = System.nanoTime();
-      if (lastProgressNanos - turnStartNanos > TURN_NANOS) {
+      noteProgress();
+      if (System.nanoTime() - turnStartNanos > TURN_NANOS) {
         wake();
         break;
       }
@@ -167,7 +172,9 @@ final class Connection extends ChannelInboundHandlerAdapter {
         || outbox.pendingBytes() >= MAX_UNSENT_BYTES) {
       return false;
     }
-    if (exchangeBytes + outbox.heldBytes() > HARMLESS_BYTES && !rules.budget().hasRoomFor(0)) {
+    if (exchangeBytes + outbox.heldBytes() > HARMLESS_BYTES
+        && !rules.budget().hasRoomFor(0)
+        && !framer.hasOverdraft()) {
       rules.budget().await(wake);
       return false;
     }
@@ -180,6 +187,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
       frame = framer.next();
       if (frame == null) {
         if (framer.hasInput()) {
+          noteProgress(); // Waiting for memory is not the client's stall.
           rules.budget().await(wake);
         }
         return false;
@@ -209,6 +217,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
   private void review(Exchange exchange) {
     if (exchange == current && exchange.hasTakenEffect()) {
       requireNonNull(currentFrame).release();
+      framer.frameReleased();
       currentFrame = null;
       current = null;
     }
@@ -221,7 +230,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
       }
       exchangeBytes += exchange.heldBytes();
       exchangeFileBytes += exchange.fileBytes();
-      lastProgressNanos = System.nanoTime();
+      noteProgress();
     }
   }
 
@@ -256,7 +265,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
     if (deltaBytes != 0) {
       accountedBytes = heldBytes;
       rules.budget().change(deltaBytes);
-      if (deltaBytes > 0 && heldBytes > HARMLESS_BYTES && rules.budget().isOverdrawn()) {
+      if (deltaBytes > 0
+          && heldBytes > HARMLESS_BYTES
+          && rules.budget().isPastTwiceTheLimit()
+          && !framer.hasOverdraft()) {
         fail(new RefusedRequestException("connections hold twice queued.max.request.bytes"));
       }
     }
@@ -284,8 +296,13 @@ final class Connection extends ChannelInboundHandlerAdapter {
     }
   }
 
+  private void noteProgress() {
+    lastProgressMs = rules.clock().monotonicMs();
+    readSinceProgressBytes = 0;
+  }
+
   private long quietMs() {
-    return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - lastProgressNanos);
+    return rules.clock().monotonicMs() - lastProgressMs;
   }
 
   /** Sends the answers that are already encoded, starts no more requests, and closes. */

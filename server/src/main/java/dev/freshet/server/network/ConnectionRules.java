@@ -1,6 +1,7 @@
 package dev.freshet.server.network;
 
 import dev.freshet.server.api.ApiTable;
+import dev.freshet.server.runtime.Clock;
 import dev.freshet.server.runtime.RareLog;
 import java.util.concurrent.atomic.LongAdder;
 
@@ -9,6 +10,7 @@ record ConnectionRules(
     ApiTable apis,
     int maxFrameBytes,
     long maxIdleMs,
+    Clock clock,
     MemoryBudget budget,
     LongAdder requestCount,
     RareLog refusals) {}

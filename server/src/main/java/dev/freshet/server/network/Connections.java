@@ -53,7 +53,8 @@ final class Connections {
     config = current;
     long maxIdleMs = current.get().get(BrokerSettings.CONNECTIONS_MAX_IDLE_MS);
     int maxFrameBytes = current.get().get(BrokerSettings.SOCKET_REQUEST_MAX_BYTES);
-    rules = new ConnectionRules(apis, maxFrameBytes, maxIdleMs, budget, requestCount, refusals);
+    rules =
+        new ConnectionRules(apis, maxFrameBytes, maxIdleMs, clock, budget, requestCount, refusals);
     if (maxIdleMs >= 0) {
       closeIdleEvery(Math.max(10, Math.min(maxIdleMs / 4, MAX_IDLE_CHECK_INTERVAL_MS)));
     }

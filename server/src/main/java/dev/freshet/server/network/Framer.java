@@ -13,7 +13,9 @@ import org.jspecify.annotations.Nullable;
  * with the stated length. The connection's event loop owns it.
  */
 final class Framer {
-  /** This much of any frame is gathered without asking, so small requests never wait for memory. */
+  /**
+   * A frame up to this size is gathered without asking, so small requests never wait for memory.
+   */
   private static final int FIRST_STEP_BYTES = 64 * 1024;
 
   /** Enough for the largest request that stock producers send by default. */
@@ -24,17 +26,21 @@ final class Framer {
   private final ByteBufAllocator allocator;
   private final int maxFrameBytes;
   private final MemoryBudget budget;
+  private final Runnable wake;
   private final Queue<ByteBuf> reads = new ArrayDeque<>(2);
   private long readBytes;
 
   private int prefixBytes;
   private int frameBytes;
   private @Nullable ByteBuf gathered;
+  private boolean claimedOverdraft;
 
-  Framer(ByteBufAllocator allocator, int maxFrameBytes, MemoryBudget budget) {
+  /** {@code wake} runs, on any thread, when a frame that waits for memory may overdraw. */
+  Framer(ByteBufAllocator allocator, int maxFrameBytes, MemoryBudget budget, Runnable wake) {
     this.allocator = allocator;
     this.maxFrameBytes = maxFrameBytes;
     this.budget = budget;
+    this.wake = wake;
   }
 
   /** Takes ownership of a read. */
@@ -103,17 +109,35 @@ final class Framer {
 
   /** The gathering buffer with room for more; null if it must wait for memory. */
   private @Nullable ByteBuf makeRoom() {
-    if (gathered == null) {
-      gathered = allocator.directBuffer(Math.min(frameBytes, FIRST_STEP_BYTES), frameBytes);
-    } else if (!gathered.isWritable()) {
-      int capacity =
-          (int) Math.min(frameBytes, Math.max(SECOND_STEP_BYTES, 2L * gathered.capacity()));
-      if (!budget.hasRoomFor(capacity - heldBytes())) {
+    if (gathered != null && gathered.isWritable()) {
+      return gathered;
+    }
+    long stepBytes =
+        gathered == null ? FIRST_STEP_BYTES : Math.max(SECOND_STEP_BYTES, 2L * gathered.capacity());
+    int capacity = (int) Math.min(frameBytes, stepBytes);
+    if (frameBytes > FIRST_STEP_BYTES && !budget.hasRoomFor(capacity - heldBytes())) {
+      claimedOverdraft = true;
+      if (!budget.overdraft().claim(wake, frameBytes)) {
         return null;
       }
-      gathered.capacity(capacity);
     }
+    gathered =
+        gathered == null
+            ? allocator.directBuffer(capacity, frameBytes)
+            : gathered.capacity(capacity);
     return gathered;
+  }
+
+  boolean hasOverdraft() {
+    return claimedOverdraft && budget.overdraft().isHeldBy(wake);
+  }
+
+  /** The last frame's memory is free, so another connection may overdraw. */
+  void frameReleased() {
+    if (claimedOverdraft) {
+      claimedOverdraft = false;
+      budget.overdraft().withdraw(wake);
+    }
   }
 
   /** Drops all input. */
@@ -125,5 +149,6 @@ final class Framer {
       gathered.release();
       gathered = null;
     }
+    frameReleased();
   }
 }

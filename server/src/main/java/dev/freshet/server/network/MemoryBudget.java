@@ -11,16 +11,18 @@ import java.util.concurrent.atomic.AtomicLong;
  * Bounds the memory that connections hold between them: input that has not been handled, requests
  * that await their answers, and answers that have not been sent. Safe for any thread.
  *
- * <p>Past the limit, large frames wait, and so does any connection with answers outstanding. While
- * that lasts, connections that hold memory and get nowhere are closed, so a client that stalls
- * cannot make others wait for long. Past twice the limit, a connection that takes more is closed.
+ * <p>Past the limit, large frames wait, but for the one that has the {@link Overdraft}, and so does
+ * any connection with answers outstanding. While that lasts, connections that hold memory and get
+ * nowhere are closed, so a client that stalls cannot make others wait for long. Past twice the
+ * limit, a connection that takes more is closed.
  */
 final class MemoryBudget {
-  static final long PATIENCE_MS = 1000;
+  static final long PATIENCE_MS = 2000;
 
   private final long limitBytes;
   private final Clock clock;
   private final Runnable shedStalled;
+  private final Overdraft overdraft = new Overdraft();
   private final AtomicLong heldBytes = new AtomicLong();
   private final Set<Runnable> waiting = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean sweepScheduled = new AtomicBoolean();
@@ -31,11 +33,15 @@ final class MemoryBudget {
     this.shedStalled = shedStalled;
   }
 
+  Overdraft overdraft() {
+    return overdraft;
+  }
+
   boolean hasRoomFor(long sizeBytes) {
     return heldBytes.get() + sizeBytes <= limitBytes;
   }
 
-  boolean isOverdrawn() {
+  boolean isPastTwiceTheLimit() {
     return heldBytes.get() / 2 > limitBytes;
   }
 
