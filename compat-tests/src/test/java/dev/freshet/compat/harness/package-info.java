@@ -34,7 +34,8 @@
  * </pre>
  *
  * <p>{@link BrokerProcess} also makes stock clients. {@link RawClient} sends any message at any
- * version, and {@link Batch} builds record batches, valid or damaged.
+ * version, and {@link Batch} builds record batches, valid or damaged. {@link OnePartition} joins a
+ * new topic and a connection for tests of a single log.
  *
  * <p>{@link Differs} and {@link FreshetOnly} tests are left out on Kafka. Tests tagged {@code
  * clients} (they need other clients installed) or {@code heavy} are left out unless {@code -Dtags},

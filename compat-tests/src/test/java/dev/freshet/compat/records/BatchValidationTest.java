@@ -9,6 +9,7 @@ import dev.freshet.compat.harness.Batch;
 import dev.freshet.compat.harness.BrokerProcess;
 import dev.freshet.compat.harness.Differs;
 import dev.freshet.compat.harness.OnePartition;
+import dev.freshet.compat.harness.Requests;
 import dev.freshet.compat.harness.SharedBroker;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -121,6 +122,16 @@ class BatchValidationTest {
   }
 
   @Test
+  void refusesAnImpossibleLengthOrFormatAsCorrupt() {
+    assertThat(log.refusal(header(b -> b.putInt(Batch.LENGTH_AT, 5))))
+        .isEqualTo(Errors.CORRUPT_MESSAGE);
+    assertThat(log.refusal(header(b -> b.putInt(Batch.LENGTH_AT, -1))))
+        .isEqualTo(Errors.CORRUPT_MESSAGE);
+    assertThat(log.refusal(header(b -> b.put(Batch.MAGIC_AT, (byte) 3))))
+        .isEqualTo(Errors.CORRUPT_MESSAGE);
+  }
+
+  @Test
   void refusesAnythingButOneBatch() {
     byte[] one = Batch.of("a").bytes();
     byte[] two = ByteBuffer.allocate(2 * one.length).put(one).put(one).array();
@@ -194,6 +205,22 @@ class BatchValidationTest {
   void refusesAnUnknownCodec() {
     assertThat(log.refusal(header(b -> b.putShort(Batch.ATTRIBUTES_AT, (short) 7))))
         .isEqualTo(Errors.INVALID_RECORD);
+  }
+
+  @Test
+  @Differs("odd-batches")
+  void refusesWhatNoProducerShouldSend() {
+    byte[] sound = Batch.of("a").bytes();
+    Batch withDeleteHorizon = header(b -> b.putShort(Batch.ATTRIBUTES_AT, (short) 0x40));
+    var nullRecords = Requests.produce(log.topic(), 0, sound);
+    nullRecords.topicData().forEach(entry -> entry.partitionData().get(0).setRecords(null));
+
+    assertThat(log.refusal(Arrays.copyOf(sound, sound.length + 3)))
+        .isEqualTo(Errors.INVALID_RECORD);
+    assertThat(log.refusal(withDeleteHorizon)).isEqualTo(Errors.INVALID_RECORD);
+    assertThat(log.refusal(Batch.of("a").producer(5, -1, 0))).isEqualTo(Errors.INVALID_RECORD);
+    assertThat(log.refusal(recordField(4, -2))).isEqualTo(Errors.INVALID_RECORD);
+    assertThat(error(log.client().produce(nullRecords, 12))).isEqualTo(Errors.INVALID_RECORD);
   }
 
   private static Batch header(Consumer<ByteBuffer> damage) {

@@ -6,12 +6,14 @@ import dev.freshet.compat.harness.BrokerProcess;
 import dev.freshet.compat.harness.Differs;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.record.internal.CompressionType;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** A producer has up to five batches unanswered at a kill, and must be able to retry them all. */
 @Differs("retries-after-restart")
@@ -23,6 +25,7 @@ class KillUnderLoadTest {
 
   @Test
   @Tag("heavy")
+  @Timeout(value = 30, unit = TimeUnit.MINUTES)
   void nothingAcknowledgedIsLostRepeatedOrReorderedByFiftyKills() throws Exception {
     killUnderLoad(50);
   }

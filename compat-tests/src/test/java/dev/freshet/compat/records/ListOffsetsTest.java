@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.compat.harness.Batch;
 import dev.freshet.compat.harness.BrokerProcess;
+import dev.freshet.compat.harness.Differs;
 import dev.freshet.compat.harness.Names;
 import dev.freshet.compat.harness.OnePartition;
 import dev.freshet.compat.harness.Requests;
@@ -112,6 +113,16 @@ class ListOffsetsTest {
     assertThat(log.offsetFor(Requests.EARLIEST).offset()).isEqualTo(2);
     assertThat(log.offsetFor(EARLIEST_LOCAL_TIMESTAMP).offset()).isEqualTo(2);
     assertThat(log.offsetFor(100)).isEqualTo(found(2, 300, 0));
+  }
+
+  @Test
+  @Differs("max-timestamp")
+  void theMaxTimestampIsThatOfTheRecordsThatRemain() {
+    log.append(at(100, 900, 500, 300));
+
+    log.client().deleteRecords(log.topic(), 0, 2);
+
+    assertThat(log.offsetFor(MAX_TIMESTAMP)).isEqualTo(found(2, 500, 0));
   }
 
   @Test

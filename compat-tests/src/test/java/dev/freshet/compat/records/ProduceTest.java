@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.freshet.compat.harness.Answers;
 import dev.freshet.compat.harness.Batch;
 import dev.freshet.compat.harness.BrokerProcess;
+import dev.freshet.compat.harness.Differs;
 import dev.freshet.compat.harness.Eventually;
 import dev.freshet.compat.harness.Names;
 import dev.freshet.compat.harness.RawClient;
@@ -124,6 +125,18 @@ class ProduceTest {
     assertThat(values(client.fetch(topic, 0, 0))).containsExactly("a");
     assertThat(values(client.fetch(topic, 1, 0))).isEmpty();
     assertThat(values(client.fetch(other, 0, 0))).containsExactly("b");
+  }
+
+  @Test
+  @Differs("repeated-partition")
+  void aPartitionThatIsListedTwiceGetsBothBatches() {
+    var request = request(topic, 0, "a");
+    var second = request(topic, 0, "b").topicData().iterator().next().partitionData();
+    request.topicData().iterator().next().partitionData().addAll(second);
+
+    client.call(request, 12);
+
+    assertThat(values(client.fetch(topic, 0, 0))).containsExactly("a", "b");
   }
 
   @Test

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.compat.harness.Batch;
 import dev.freshet.compat.harness.BrokerProcess;
+import dev.freshet.compat.harness.Differs;
 import dev.freshet.compat.harness.OnePartition;
 import dev.freshet.compat.harness.Requests;
 import java.io.IOException;
@@ -82,8 +83,18 @@ class RecoveryTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = "INDEXES_CUT", mode = EnumSource.Mode.EXCLUDE)
   void everyRecordIsFoundAndItsProducerGoesOn(Damage damage) {
+    assertRecovered(damage);
+  }
+
+  @Test
+  @Differs("damaged-indexes")
+  void indexesBelowTheRecoveryPointAreRebuiltToo() {
+    assertRecovered(Damage.INDEXES_CUT);
+  }
+
+  private void assertRecovered(Damage damage) {
     OnePartition log = logs.get(damage);
 
     assertThat(log.endOffset()).isEqualTo(RECORDS);
