@@ -48,7 +48,21 @@ class TarballTest {
   }
 
   @Test
-  void runsAndMakesAClassDataArchiveForTheNextStart() throws IOException {
+  void runsWhereItWasUnpacked() throws IOException {
+    terminal.export("FRESHET_CLASS_ARCHIVE", "off");
+
+    terminal.start().awaitAnswer(terminal.port()).stop();
+
+    assertThat(terminal.dataFolder().resolve("meta.properties")).exists();
+    assertThat(terminal.folder().resolve("cache")).doesNotExist();
+  }
+
+  @Test
+  void makesAClassDataArchiveForTheNextStart() throws IOException {
+    // Java 17 archives no class from a jar whose path has a space.
+    Path programs = Files.move(install.getParent(), terminal.folder().resolve("programs"));
+    install = programs.resolve(install.getFileName());
+    terminal.useLauncher(install.resolve("bin/freshet").toString());
     Path cache = terminal.folder().resolve("cache/freshet");
     terminal.start().awaitAnswer(terminal.port()).stop();
     await()
