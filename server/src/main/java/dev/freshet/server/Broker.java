@@ -137,7 +137,10 @@ public final class Broker implements AutoCloseable {
     controller.subscribe(partitions);
     controller.subscribe(upkeep);
     List<Executor> requestPath = new ArrayList<>(network.loops());
-    requestPath.add(syncs::afterRunningTasks); // A heartbeat's answer can be behind a Produce's.
+    // A heartbeat can be behind a Produce that waits for its append or for its sync.
+    WatchedExecutor recordIo = new WatchedExecutor(ioPool);
+    requestPath.add(recordIo::afterRunningTasks);
+    requestPath.add(syncs::afterRunningTasks);
     Environment environment = new Environment(clock, ioPool, requestPath, onFatal);
     GroupCoordinator groups =
         own(GroupCoordinator.start(controller, partitions, environment, random));
@@ -155,7 +158,7 @@ public final class Broker implements AutoCloseable {
             tools,
             (claim, add) -> completedFuture(Errors.INVALID_TXN_STATE),
             controller::image,
-            ioPool,
+            recordIo,
             random));
 
     own(network); // Clients go first.
