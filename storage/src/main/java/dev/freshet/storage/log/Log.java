@@ -3,15 +3,12 @@ package dev.freshet.storage.log;
 import dev.freshet.storage.batch.RecordBatch;
 import dev.freshet.storage.disk.Disk;
 import dev.freshet.storage.disk.DiskAction;
-import dev.freshet.storage.disk.SharedFile;
-import dev.freshet.storage.segment.AbortedTransaction;
 import dev.freshet.storage.segment.DamagedLogException;
 import dev.freshet.storage.segment.Segment;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,29 +16,22 @@ import org.slf4j.LoggerFactory;
 /**
  * One partition's log. It has no file until its first append.
  *
- * <p>{@code lock} guards appends and every change to the segments, and is never held during a sync
- * of records. Readers take no lock: they see immutable values through volatile fields, of which
- * {@code end} is written last. Methods may block on the disk unless they say otherwise.
+ * <p>Its {@link LogWriter} owns what appends change, and its {@link LogSyncer} what is durable.
+ * Readers take no lock: they see immutable values through volatile fields. Methods may block on the
+ * disk unless they say otherwise.
  */
 public final class Log {
   private static final Logger LOG = LoggerFactory.getLogger(Log.class);
   private static final String CLOSED = "it was closed";
 
-  /** A generous guess at the blocks that the files of a new segment take. */
-  private static final int NEW_SEGMENT_BYTES = 32 * 1024;
-
   private final LogId id;
   private final LogHome home;
-  private final ReentrantLock lock = new ReentrantLock();
   private final ReentrantLock cleanupLock = new ReentrantLock();
   private final Producers producers;
-  private final RollPolicy rolling;
+  private final LogWriter writer;
   private final LogSyncer syncer;
 
   private volatile LogConfig config;
-  private volatile Segments segments;
-  private volatile LeaderEpochs epochs;
-  private volatile LogEnd end;
   private volatile LogEnd highWatermark;
   private volatile LogEnd stableEnd;
   private volatile long startOffset;
@@ -53,15 +43,13 @@ public final class Log {
     this.home = home;
     this.config = config;
     producers = contents.producers();
-    segments = contents.segments();
-    epochs = contents.epochs();
-    end = contents.end();
+    LogEnd end = contents.end();
     highWatermark = end;
     stableEnd = producers.stableEnd(end);
     startOffset = contents.marks().startOffset();
     cleanedOffset = contents.marks().cleanedOffset();
-    rolling = new RollPolicy(id);
     syncer = new LogSyncer(this, end, contents.marks().recoveryPoint());
+    writer = new LogWriter(this, id, syncer, contents);
   }
 
   /** A log that was never written. Does no I/O. */
@@ -85,8 +73,7 @@ public final class Log {
       Log log = new Log(id, home, config, recovery.run(marks));
       RecordBatch first = recovery.firstBatchOfActiveSegment();
       if (first != null) {
-        log.rolling.startWith(
-            first, first.maxTimestamp() < 0 ? nowMs : Math.min(nowMs, first.maxTimestamp()));
+        log.writer.resume(first, nowMs);
       }
       return log;
     } catch (IOException e) {
@@ -101,149 +88,23 @@ public final class Log {
    */
   public AppendResult append(RecordBatch batch, Origin origin, int leaderEpoch, long nowMs)
       throws IOException {
-    lock.lock();
-    try {
-      AppendResult refusal = admit(batch, origin, leaderEpoch);
-      if (refusal != null) {
-        return refusal;
-      }
-      boolean rolls = needsNewSegment(batch, nowMs);
-      home.freeSpace()
-          .take(batch.sizeBytes() + (rolls ? NEW_SEGMENT_BYTES : 0), config.essential());
-      if (rolls) {
-        startSegment();
-      } else if (segments.active().areIndexesDue()) {
-        segments.active().writeIndexes();
-      }
-      return write(segments.active().logFile().lease(), batch, nowMs);
-    } finally {
-      lock.unlock();
-    }
+    return writer.append(batch, origin, leaderEpoch, nowMs);
   }
 
   /** As {@link #append}, for an event loop: null if it would take more than one buffered write. */
   public @Nullable AppendResult tryAppend(
       RecordBatch batch, Origin origin, int leaderEpoch, long nowMs) throws IOException {
-    if (!lock.tryLock()) {
-      return null;
-    }
-    try {
-      AppendResult refusal = admit(batch, origin, leaderEpoch);
-      if (refusal != null) {
-        return refusal;
-      }
-      if (needsNewSegment(batch, nowMs)
-          || segments.active().areIndexesDue()
-          || !home.freeSpace().tryTake(batch.sizeBytes())) {
-        return null;
-      }
-      SharedFile.Lease lease = segments.active().logFile().leaseIfOpen();
-      return lease == null ? null : write(lease, batch, nowMs);
-    } finally {
-      lock.unlock();
-    }
-  }
-
-  private @Nullable AppendResult admit(RecordBatch batch, Origin origin, int leaderEpoch)
-      throws IOException {
-    requireOnline();
-    if (batch.sizeBytes() > config.segmentBytes()) {
-      return new AppendResult.LargerThanSegment(config.segmentBytes());
-    }
-    batch.place(end.offset(), leaderEpoch);
-    return producers.check(batch, origin, end.offset() == 0);
-  }
-
-  private boolean needsNewSegment(RecordBatch batch, long nowMs) {
-    if (end.position() == 0) {
-      return segments.isEmpty();
-    }
-    return !segments.active().hasRoomFor(batch, config.segmentBytes(), config.segmentIndexBytes())
-        || rolling.isDueBefore(batch, config, nowMs);
-  }
-
-  private AppendResult write(SharedFile.Lease lease, RecordBatch batch, long nowMs)
-      throws IOException {
-    Segment active = segments.active();
-    try (lease) {
-      active.append(lease, batch, config.indexIntervalBytes());
-    } catch (IOException e) {
-      undo(active::cutTail);
-      throw e;
-    }
-    if (end.position() == 0) {
-      rolling.startWith(batch, nowMs);
-    }
-    AbortedTransaction aborted = producers.add(batch, end, nowMs);
-    if (aborted != null) {
-      active.aborts().add(aborted);
-    }
-    if (batch.leaderEpoch() > epochs.latest()) {
-      epochs = epochs.with(batch);
-    }
-    end =
-        new LogEnd(
-            batch.lastOffset() + 1,
-            active,
-            active.writtenBytes(),
-            end.appendedBytes() + batch.sizeBytes());
-    return new AppendResult.Stored(
-        batch.baseOffset(),
-        batch.lastOffset(),
-        batch.hasLogAppendTime() ? batch.maxTimestamp() : nowMs);
-  }
-
-  private void startSegment() throws IOException {
-    if (segments.isEmpty()) {
-      home.createDirectory(this);
-    } else {
-      segments.active().completeIndexes();
-      syncer.secureFirstSegment();
-    }
-    Segment next = new Segment(home.files(), directory(), end.offset(), "");
-    try {
-      next.create();
-    } catch (IOException e) {
-      // Left behind, the file would claim offsets that the active segment goes on to take.
-      undo(
-          () -> {
-            next.delete();
-            disk().syncDirectory(directory());
-          });
-      throw e;
-    }
-    if (!segments.isEmpty()) {
-      segments.active().seal();
-    }
-    segments = segments.plus(next);
-    end = new LogEnd(end.offset(), next, 0, end.appendedBytes());
-  }
-
-  private void undo(DiskAction action) {
-    try {
-      action.run();
-    } catch (IOException e) {
-      takeOffline(e);
-    }
+    return writer.tryAppend(batch, origin, leaderEpoch, nowMs);
   }
 
   /** Seals the active segment, unless it is empty. */
   public void roll() throws IOException {
-    rollIf(() -> true);
+    writer.rollIf(() -> true);
   }
 
   /** Seals the active segment if its first append is older than an age or than segment.ms. */
   public void rollIfOlderThan(long maxAgeMs, long nowMs) throws IOException {
-    rollIf(() -> rolling.isDueAt(nowMs, config, maxAgeMs));
-  }
-
-  private void rollIf(BooleanSupplier due) throws IOException {
-    locked(
-        () -> {
-          if (end.position() > 0 && due.getAsBoolean()) {
-            startSegment();
-          }
-        });
+    writer.rollIfOlderThan(maxAgeMs, nowMs);
   }
 
   /**
@@ -263,16 +124,16 @@ public final class Log {
     if (offset > syncer.recoveryPoint()) {
       checkpoint(); // No crash may leave the log ending before its start.
     }
-    locked(
+    writer.locked(
         () -> {
           startOffset = Math.max(startOffset, offset);
-          epochs = epochs.from(startOffset);
+          writer.forgetEpochsBelow(startOffset);
         });
   }
 
   /** Shows readers other segments in place of a run of sealed ones. Needs the cleanup lock. */
   public void replaceSegments(List<Segment> run, List<Segment> replacement) throws IOException {
-    locked(() -> segments = segments.replacing(run, replacement));
+    writer.replaceSegments(run, replacement);
   }
 
   /** Held by whoever deletes or rewrites sealed segments. */
@@ -281,13 +142,7 @@ public final class Log {
   }
 
   void locked(DiskAction action) throws IOException {
-    lock.lock();
-    try {
-      requireOnline();
-      action.run();
-    } finally {
-      lock.unlock();
-    }
+    writer.locked(action);
   }
 
   /** Refuses all further use, until the broker is started again. Does no I/O. */
@@ -316,12 +171,7 @@ public final class Log {
     cleanupLock.lock();
     try {
       syncer.awaitIdle();
-      lock.lock();
-      try {
-        segments.all().forEach(Segment::retire);
-      } finally {
-        lock.unlock();
-      }
+      writer.retireSegments();
     } finally {
       cleanupLock.unlock();
     }
@@ -375,7 +225,7 @@ public final class Log {
   }
 
   public Segments segments() {
-    return segments;
+    return writer.segments();
   }
 
   public Producers producers() {
@@ -383,7 +233,7 @@ public final class Log {
   }
 
   public LeaderEpochs epochs() {
-    return epochs;
+    return writer.epochs();
   }
 
   public long startOffset() {
@@ -391,7 +241,7 @@ public final class Log {
   }
 
   public LogEnd end() {
-    return end;
+    return writer.end();
   }
 
   public LogEnd syncedEnd() {
