@@ -105,6 +105,11 @@ public final class SharedFile {
     }
   }
 
+  /** Changes the name of a file that does not exist. */
+  public void pointTo(Path target) {
+    path = target;
+  }
+
   /** Keeps the file from being opened again, so that its name is free to be deleted or reused. */
   public void retire() {
     lock.lock();

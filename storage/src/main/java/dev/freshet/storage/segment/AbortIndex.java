@@ -6,6 +6,7 @@ import dev.freshet.storage.disk.Disk;
 import dev.freshet.storage.disk.SharedFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -35,8 +36,12 @@ public final class AbortIndex {
     return file;
   }
 
-  boolean hasFile() {
-    return hasFile;
+  void renameTo(Path target) throws IOException {
+    if (hasFile) {
+      file.renameTo(target);
+    } else {
+      file.pointTo(target); // Or deleting this segment would delete the file of a later draft.
+    }
   }
 
   public synchronized void add(AbortedTransaction aborted) {

@@ -35,9 +35,7 @@ public final class SegmentSwap {
     long baseOffset = committed.baseOffset();
     committed.indexFiles().get(0).renameTo(SegmentFile.OFFSET_INDEX.in(directory, baseOffset));
     committed.indexFiles().get(1).renameTo(SegmentFile.TIME_INDEX.in(directory, baseOffset));
-    if (committed.aborts().hasFile()) {
-      committed.aborts().file().renameTo(SegmentFile.ABORT_INDEX.in(directory, baseOffset));
-    }
+    committed.aborts().renameTo(SegmentFile.ABORT_INDEX.in(directory, baseOffset));
     disk.syncDirectory(directory); // The mark of the swap must outlive all that it replaces.
     committed.logFile().renameTo(SegmentFile.LOG.in(directory, baseOffset));
     disk.syncDirectory(directory);
