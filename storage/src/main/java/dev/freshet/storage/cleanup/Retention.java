@@ -92,8 +92,11 @@ public record Retention(long maxAgeMs, long maxBytes) {
       log.advanceStartOffset(segments.endOf(segment));
       log.replaceSegments(List.of(segment), List.of());
       try {
+        segment.retire();
+        segment.logFile().delete();
+        // Otherwise a power cut could leave a hole, or records without their abort index.
+        log.disk().syncDirectory(log.directory());
         segment.delete();
-        log.disk().syncDirectory(log.directory()); // Otherwise a power cut could leave a hole.
       } catch (IOException e) {
         log.takeOffline(e);
         throw e;

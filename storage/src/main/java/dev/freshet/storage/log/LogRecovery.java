@@ -56,6 +56,7 @@ final class LogRecovery {
     long snapshotOffset = loadSnapshot(names, marks);
     long recoveryPoint = Math.max(snapshotOffset, marks.recoveryPoint());
     if (segments.isEmpty() && recoveryPoint == 0) {
+      deleteOrphanedIndexes(names);
       return LogContents.empty(LogMarks.NONE);
     }
     if (segments.isEmpty() || (recoveryPoint > 0 && segments.get(0).baseOffset() > recoveryPoint)) {
@@ -253,13 +254,20 @@ final class LogRecovery {
 
   private void deleteOrphanedIndexes(List<String> names) throws IOException {
     Set<Long> logs = SegmentFile.LOG.offsetsIn(names);
+    List<Path> orphans = new ArrayList<>();
     for (SegmentFile kind :
         List.of(SegmentFile.OFFSET_INDEX, SegmentFile.TIME_INDEX, SegmentFile.ABORT_INDEX)) {
       for (long offset : kind.offsetsIn(names)) {
         if (!logs.contains(offset)) {
-          disk.delete(kind.in(directory, offset));
+          orphans.add(kind.in(directory, offset));
         }
       }
+    }
+    if (!orphans.isEmpty()) {
+      disk.syncDirectory(directory); // Their segment must not come back without them.
+    }
+    for (Path orphan : orphans) {
+      disk.delete(orphan);
     }
   }
 

@@ -139,10 +139,8 @@ public final class AbortIndex {
     }
     written = entries.size();
     try (SharedFile.Lease lease = file.lease()) {
-      if (lease.file().size() > (long) written * ENTRY_BYTES) {
-        lease.file().truncate((long) written * ENTRY_BYTES);
-        lease.file().sync();
-      }
+      lease.file().truncate((long) written * ENTRY_BYTES);
+      lease.file().sync(); // Even if nothing was cut now: a killed start may have done that.
     }
   }
 
