@@ -50,10 +50,11 @@ final class SegmentScan {
    */
   List<Damage> run(long knownEndOffset, Listener listener) throws IOException {
     int position = 0;
-    while (position < fileBytes) {
+    // What follows the last offset of a sealed segment is the remains of a write that failed.
+    while (position < fileBytes && nextOffset < nextBaseOffset) {
       String fault = null;
       try (BatchCursor cursor = new BatchCursor(file, position, fileBytes)) {
-        while (cursor.next() != null) {
+        while (nextOffset < nextBaseOffset && cursor.next() != null) {
           RecordBatch batch = verify(cursor, isSealed());
           listener.sound(batch, position);
           position += batch.sizeBytes();

@@ -33,7 +33,7 @@ final class AbortRecovery {
       boolean sealed = index + 1 < trusted.size();
       sound &= indexed.contains(baseOffset) || baseOffset >= recoveryPoint;
       if (withAborts.contains(baseOffset)) {
-        long endOffset = sealed ? trusted.get(index + 1).baseOffset() : recoveryPoint;
+        long endOffset = endOf(trusted, index, recoveryPoint);
         sound &= trusted.get(index).aborts().load(baseOffset, endOffset) || !sealed;
       }
     }
@@ -64,15 +64,20 @@ final class AbortRecovery {
             });
   }
 
+  private static long endOf(List<Segment> trusted, int index, long recoveryPoint) {
+    return index + 1 < trusted.size() ? trusted.get(index + 1).baseOffset() : recoveryPoint;
+  }
+
   private static void rebuild(List<Segment> trusted, long recoveryPoint) throws IOException {
     Producers producers = new Producers();
-    long nextOffset = 0;
-    for (Segment segment : trusted) {
+    for (int index = 0; index < trusted.size(); index++) {
+      Segment segment = trusted.get(index);
+      long nextOffset = segment.baseOffset();
+      long endOffset = endOf(trusted, index, recoveryPoint);
       List<AbortedTransaction> aborts = new ArrayList<>();
       try (BatchCursor cursor = new BatchCursor(segment.logFile(), 0, segment.fileBytes())) {
         RecordBatch header;
-        while (Math.max(nextOffset, segment.baseOffset()) < recoveryPoint
-            && (header = cursor.next()) != null) {
+        while (nextOffset < endOffset && (header = cursor.next()) != null) {
           nextOffset = header.lastOffset() + 1;
           AbortedTransaction aborted =
               header.isTransactional() ? producers.replay(header, cursor, 0) : null;
