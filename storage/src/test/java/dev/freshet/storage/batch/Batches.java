@@ -34,7 +34,15 @@ public final class Batches {
             .buffer());
   }
 
-  public static Compression compression(Codec codec) {
+  public static RecordBatch transactional(
+      Codec codec, long producerId, int epoch, int sequence, SimpleRecord... records) {
+    return new RecordBatch(
+        MemoryRecords.withTransactionalRecords(
+                compression(codec), producerId, (short) epoch, sequence, records)
+            .buffer());
+  }
+
+  private static Compression compression(Codec codec) {
     return Compression.of(codec.name().toLowerCase(Locale.ROOT)).build();
   }
 

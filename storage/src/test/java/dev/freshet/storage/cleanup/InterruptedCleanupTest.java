@@ -5,9 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.freshet.storage.disk.DiskAction;
 import dev.freshet.storage.disk.Fault;
 import dev.freshet.storage.log.TestStore;
+import dev.freshet.storage.simulation.Seeds;
 import java.io.IOException;
 import java.util.List;
-import java.util.Random;
+import java.util.SplittableRandom;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -16,17 +17,17 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Random workloads seldom hit two such narrow moments in a row.
  */
 class InterruptedCleanupTest {
-  private static final int LUCK_OF_THE_CUT = 4;
-
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void aPowerCutAfterAKillLeavesNoHole(boolean compacts) throws Exception {
-    for (int killAt = 0; crashTwice(compacts, killAt, 0, 0); killAt++) {
-      for (int cutAt = 1; cutAt < 8; cutAt++) {
-        for (int seed = 0; seed < LUCK_OF_THE_CUT; seed++) {
-          crashTwice(
-              compacts, killAt, cutAt, new Random(100L * killAt + 10L * cutAt + seed).nextLong());
-        }
+  void aPowerCutAfterAKillLeavesNoHole(boolean compacts) {
+    Seeds.run(4, seed -> crashEverywhere(compacts, new SplittableRandom(seed)));
+  }
+
+  private static void crashEverywhere(boolean compacts, SplittableRandom luck) throws Exception {
+    boolean killed = true;
+    for (int killAt = 0; killed; killAt++) {
+      for (int cutAt = 0; cutAt < 8; cutAt++) {
+        killed = crashTwice(compacts, killAt, cutAt, luck.nextLong());
       }
     }
   }

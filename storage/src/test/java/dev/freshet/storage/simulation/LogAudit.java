@@ -9,6 +9,7 @@ import dev.freshet.storage.log.LogReader;
 import dev.freshet.storage.segment.LogSlice;
 import dev.freshet.storage.segment.ReadLimit;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -21,18 +22,20 @@ import java.util.TreeMap;
 final class LogAudit {
   private final Log log;
   private final LogModel model;
+  private final Decompressors decompressors;
   private final LogReader reader;
   private final NavigableMap<Long, Row> found = new TreeMap<>();
 
   LogAudit(Log log, LogModel model, Decompressors decompressors) throws IOException {
     this.log = log;
     this.model = model;
+    this.decompressors = decompressors;
     reader = new LogReader(log, decompressors);
     reader.forEachRecord(
         log.end().offset(),
         (batch, record) -> {
           require(found.isEmpty() || found.lastKey() < record.offset(), "out of order", record);
-          found.put(record.offset(), Row.of(record));
+          found.put(record.offset(), Row.of(batch, record));
         });
   }
 
@@ -45,7 +48,9 @@ final class LogAudit {
     assertThat(log.startOffset())
         .as("start of %s", model.id)
         .isBetween(model.firmStartOffset, model.askedStartOffset);
-    checkRecords(nowMs);
+    Transactions transactions = new Transactions(model.batches);
+    checkRecords(transactions, nowMs);
+    checkCommittedReads(transactions, random);
     checkCleanPart();
     checkLargestTimestamp();
     List<Row> rows = List.copyOf(found.values());
@@ -56,7 +61,7 @@ final class LogAudit {
   }
 
   /** Walks backwards, so that it knows of each record what came later for its key. */
-  private void checkRecords(long nowMs) {
+  private void checkRecords(Transactions transactions, long nowMs) {
     Set<String> superseded = new HashSet<>();
     Set<String> erased = new HashSet<>();
     int matched = 0;
@@ -64,22 +69,53 @@ final class LogAudit {
       Sent batch = model.batches.get(index);
       for (int delta = batch.rows().size() - 1; delta >= 0; delta--) {
         Row row = batch.rows().get(delta);
-        boolean latest = superseded.add(row.key());
+        boolean latest = transactions.isCommitted(row.offset()) && superseded.add(row.key());
         if (found.containsKey(row.offset())) {
           matched++;
           checkPresent(row, batch);
           require(!erased.contains(row.key()), "outlived its tombstone", row);
         } else if (row.offset() >= model.askedStartOffset) {
-          require(
-              model.compaction != null && (!latest || hasExpired(row, batch, nowMs)), "lost", row);
-          model.compactedAway.set((int) row.offset());
+          checkAbsent(row, transactions);
           if (latest) {
+            checkExpired(row, batch, nowMs);
             erased.add(row.key());
           }
         }
       }
     }
     assertThat(found.size()).as("records of %s that were written", model.id).isEqualTo(matched);
+  }
+
+  private void checkAbsent(Row row, Transactions transactions) {
+    require(model.compaction != null && row.offset() < log.stableEnd().offset(), "lost", row);
+    require(
+        transactions.endedBy(row.offset()).stream().noneMatch(found::containsKey),
+        "gone before its data",
+        row);
+    model.compactedAway.set((int) row.offset());
+  }
+
+  /** The latest record of a key may go only if it is a tombstone or marker that had its time. */
+  private void checkExpired(Row row, Sent batch, long nowMs) {
+    require(row.value() == null || batch.isMarker(), "lost", row);
+    require(nowMs >= batch.sentMs() + model.compaction.tombstoneMs(), "gone too early", row);
+  }
+
+  private void checkCommittedReads(Transactions transactions, Random random) throws IOException {
+    long stableOffset = transactions.stableOffset(log.highWatermark().offset());
+    assertThat(log.stableEnd().offset())
+        .as("last stable offset of %s", model.id)
+        .isEqualTo(stableOffset);
+    long fromOffset = log.startOffset() + (random.nextBoolean() ? 0 : random.nextInt(50));
+    List<Row> expected = new ArrayList<>();
+    for (Row row : found.tailMap(fromOffset).values()) {
+      if (row.offset() < stableOffset && !row.isMarker() && !transactions.isAborted(row.offset())) {
+        expected.add(row);
+      }
+    }
+    assertThat(CommittedReader.read(log, decompressors, fromOffset, 1 << random.nextInt(5, 14)))
+        .as("committed records of %s", model.id)
+        .isEqualTo(expected);
   }
 
   private void checkPresent(Row row, Sent batch) {
@@ -90,10 +126,6 @@ final class LogAudit {
             || log.epochs().epochAt(row.offset()) == batch.leaderEpoch(),
         "in another leader epoch",
         row);
-  }
-
-  private boolean hasExpired(Row row, Sent batch, long nowMs) {
-    return row.value() == null && nowMs >= batch.sentMs() + model.compaction.tombstoneMs();
   }
 
   private void checkCleanPart() {

@@ -19,7 +19,10 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Does to one open log what a broker would, and tells its model what was promised. */
 final class LogDriver {
-  private static final int PRODUCERS = 3;
+  /** Producers with lower ids are only idempotent. */
+  private static final int FIRST_TRANSACTIONAL = 2;
+
+  private static final int PRODUCERS = 5;
 
   final Log log;
   final LogModel model;
@@ -36,7 +39,35 @@ final class LogDriver {
   }
 
   void append() throws IOException {
-    Sent sent = nextBatch();
+    Sent.Sender sender =
+        random.nextBoolean()
+            ? Sent.Sender.NONE
+            : model.nextSender(random.nextInt(FIRST_TRANSACTIONAL), random.nextInt(20) == 0);
+    store(nextBatch(Sent.Kind.PLAIN, sender));
+  }
+
+  void appendInTransaction() throws IOException {
+    long producerId = random.nextInt(FIRST_TRANSACTIONAL, PRODUCERS);
+    Sent sent = nextBatch(Sent.Kind.TRANSACTIONAL, model.nextSender(producerId, false));
+    if (!model.isInTransaction(producerId)) {
+      assertThat(log.append(sent.toBatch(), Origin.CLIENT, world.leaderEpoch, world.nowMs()))
+          .isEqualTo(new AppendResult.Unverified());
+    }
+    store(sent);
+  }
+
+  /** Writes a marker, also for a producer that has no open transaction, as a coordinator may. */
+  void endTransaction() throws IOException {
+    Sent.Sender sender =
+        model.nextSender(random.nextInt(FIRST_TRANSACTIONAL, PRODUCERS), random.nextBoolean());
+    boolean commit = random.nextBoolean();
+    Row row =
+        Row.marker(model.endOffset(), world.nowMs(), sender.producerId(), sender.epoch(), commit);
+    Sent.Kind kind = commit ? Sent.Kind.COMMIT : Sent.Kind.ABORT;
+    store(new Sent(kind, List.of(row), Codec.NONE, sender, world.leaderEpoch, world.nowMs()));
+  }
+
+  private void store(Sent sent) throws IOException {
     AppendResult result;
     try {
       result = submit(sent);
@@ -48,7 +79,7 @@ final class LogDriver {
     model.batches.add(sent);
   }
 
-  private Sent nextBatch() {
+  private Sent nextBatch(Sent.Kind kind, Sent.Sender sender) {
     List<Row> rows = new ArrayList<>();
     for (int left = 1 + random.nextInt(4); left > 0; left--) {
       String value = random.nextLong() + "x".repeat(random.nextInt(30));
@@ -59,24 +90,22 @@ final class LogDriver {
               "key" + random.nextInt(world.keyCount),
               random.nextInt(5) == 0 ? null : value));
     }
-    Sent.Sender sender =
-        random.nextBoolean()
-            ? Sent.Sender.NONE
-            : model.nextSender(random.nextInt(PRODUCERS), random.nextInt(20) == 0);
     Codec codec =
         random.nextBoolean() ? Codec.NONE : Choices.oneOf(random, List.of(Codec.values()));
-    return new Sent(rows, codec, sender, world.leaderEpoch, world.nowMs());
+    return new Sent(kind, rows, codec, sender, world.leaderEpoch, world.nowMs());
   }
 
   private AppendResult submit(Sent sent) throws IOException {
     RecordBatch batch = sent.toBatch();
+    Origin origin = sent.isMarker() ? Origin.COORDINATOR : Origin.CLIENT;
+    if (!model.isInTransaction(sent.sender().producerId())) {
+      origin = origin.verifiedAt(model.endOffset());
+    }
     AppendResult result =
         random.nextBoolean()
-            ? log.tryAppend(batch, Origin.CLIENT, world.leaderEpoch, world.nowMs())
+            ? log.tryAppend(batch, origin, world.leaderEpoch, world.nowMs())
             : null;
-    return result != null
-        ? result
-        : log.append(batch, Origin.CLIENT, world.leaderEpoch, world.nowMs());
+    return result != null ? result : log.append(batch, origin, world.leaderEpoch, world.nowMs());
   }
 
   private static void requireStored(AppendResult result, Sent sent) {
@@ -133,7 +162,11 @@ final class LogDriver {
 
   private void appendOrFail() {
     try {
-      append();
+      if (random.nextBoolean()) {
+        append();
+      } else {
+        endTransaction();
+      }
     } catch (IOException e) {
       Choices.note("  an append meanwhile failed: " + e);
     }

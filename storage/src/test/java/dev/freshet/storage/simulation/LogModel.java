@@ -48,12 +48,29 @@ final class LogModel {
     syncedOffset = Math.max(syncedOffset, offset);
   }
 
+  /** A producer's latest batch or marker, or null. */
+  private Sent lastOf(long producerId) {
+    for (int index = batches.size() - 1; index >= 0; index--) {
+      if (batches.get(index).sender().producerId() == producerId) {
+        return batches.get(index);
+      }
+    }
+    return null;
+  }
+
+  boolean isInTransaction(long producerId) {
+    Sent last = lastOf(producerId);
+    return last != null && last.kind() == Sent.Kind.TRANSACTIONAL;
+  }
+
   /** The batches that a producer may still send again: the last five of its latest epoch. */
   List<Sent> retriableBy(long producerId) {
+    Sent last = lastOf(producerId);
     List<Sent> latest = new ArrayList<>();
     for (Sent batch : batches) {
-      if (batch.sender().producerId() == producerId) {
-        latest.removeIf(earlier -> earlier.sender().epoch() != batch.sender().epoch());
+      if (batch.sender().producerId() == producerId
+          && batch.sender().epoch() == last.sender().epoch()
+          && !batch.isMarker()) {
         latest.add(batch);
       }
     }
@@ -61,15 +78,14 @@ final class LogModel {
   }
 
   Sent.Sender nextSender(long producerId, boolean newEpoch) {
+    Sent last = lastOf(producerId);
+    int epoch = last == null ? 0 : last.sender().epoch();
     List<Sent> latest = retriableBy(producerId);
-    if (latest.isEmpty()) {
-      return new Sent.Sender(producerId, 0, 0);
+    if (newEpoch || latest.isEmpty()) {
+      return new Sent.Sender(producerId, newEpoch ? epoch + 1 : epoch, 0);
     }
-    Sent last = latest.get(latest.size() - 1);
-    return newEpoch
-        ? new Sent.Sender(producerId, last.sender().epoch() + 1, 0)
-        : new Sent.Sender(
-            producerId, last.sender().epoch(), last.sender().sequence() + last.rows().size());
+    Sent data = latest.get(latest.size() - 1);
+    return new Sent.Sender(producerId, epoch, data.sender().sequence() + data.rows().size());
   }
 
   /** Takes over what a crash was free to decide: how much of the unsynced tail survived. */

@@ -2,14 +2,17 @@ package dev.freshet.storage.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.freshet.storage.check.LogCheck;
 import dev.freshet.storage.cleanup.CompactionPolicy;
 import dev.freshet.storage.disk.OpenFiles;
 import dev.freshet.storage.disk.SimulatedDisk;
 import dev.freshet.storage.folder.FolderClaim;
 import dev.freshet.storage.folder.FolderException;
 import dev.freshet.storage.folder.LogStore;
+import dev.freshet.storage.log.Log;
 import dev.freshet.storage.log.LogConfig;
 import dev.freshet.storage.log.LogId;
+import dev.freshet.storage.segment.SegmentFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -53,7 +56,11 @@ final class StorageSimulation {
       folders.add(Path.of("/mount" + left, "data"));
     }
     steps = new Choices(random);
-    onOneLog("append", 40, LogDriver::append);
+    onOneLog("append", 25, LogDriver::append);
+    if (random.nextInt(4) > 0) {
+      onOneLog("append in a transaction", 12, LogDriver::appendInTransaction);
+      onOneLog("end a transaction", 16, LogDriver::endTransaction);
+    }
     onOneLog("retry", 2, LogDriver::retry);
     onOneLog("sync", 8, LogDriver::sync);
     onOneLog("commit unsynced", 2, LogDriver::commitUnsynced);
@@ -101,7 +108,7 @@ final class StorageSimulation {
     for (Path folder : folders) {
       assertThat(disk.list(folder)).noneMatch(name -> name.endsWith("-delete"));
     }
-    close();
+    checkStopped();
     disk.close();
   }
 
@@ -177,9 +184,12 @@ final class StorageSimulation {
     }
   }
 
-  private void open() throws FolderException {
+  private void open() throws FolderException, IOException {
     claim = FolderClaim.take(disk, folders);
     claim.format("cluster", 1, () -> "folder" + random.nextLong());
+    if (random.nextInt(5) == 0 && !models.isEmpty()) {
+      deleteIndexes(Choices.oneOf(random, models).id);
+    }
     OpenFiles files = new OpenFiles(disk, random.nextBoolean() ? 1 + random.nextInt(4) : 1000);
     store = new LogStore(files, folders, RESERVE_BYTES);
     store.reconcile(
@@ -187,6 +197,39 @@ final class StorageSimulation {
     for (LogModel model : models) {
       drivers.add(new LogDriver(store.open(model.id, model.config, world.nowMs()), model, world));
     }
+  }
+
+  /** As an operator would. An abort index is missed only along with its segment's other indexes. */
+  private void deleteIndexes(LogId id) throws IOException {
+    for (Path folder : folders) {
+      Path directory = folder.resolve(id.name());
+      List<String> names = disk.exists(directory) ? disk.list(directory) : List.of();
+      for (long offset : SegmentFile.LOG.offsetsIn(names)) {
+        if (random.nextBoolean()) {
+          SegmentFile kind =
+              random.nextBoolean() ? SegmentFile.OFFSET_INDEX : SegmentFile.TIME_INDEX;
+          Choices.note("  delete " + kind.in(directory, offset));
+          disk.delete(kind.in(directory, offset));
+          disk.syncDirectory(directory);
+          disk.delete(SegmentFile.ABORT_INDEX.in(directory, offset));
+        }
+      }
+    }
+  }
+
+  /** What crashes leave behind must not look like damage to {@code freshet check}. */
+  private void checkStopped() throws IOException {
+    List<Log> logs = drivers.stream().map(driver -> driver.log).toList();
+    for (Log log : logs) {
+      log.checkpoint();
+    }
+    close();
+    var findings = new Findings();
+    for (Log log : logs) {
+      new LogCheck(store.files(), world.decompressors, false, findings)
+          .check(log.home().path(), log.id(), log.marks());
+    }
+    assertThat(findings.damage).isEmpty();
   }
 
   private void close() {

@@ -28,6 +28,7 @@ class StorageSimulationTest {
   @CsvSource({
     "SYNC, .log",
     "SYNC, .timeindex",
+    "SYNC, .txnindex",
     "SYNC, .snapshot",
     "SYNC, .log.cleaned",
     "SYNC, partition.metadata.tmp",
