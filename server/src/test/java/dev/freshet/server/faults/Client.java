@@ -6,7 +6,7 @@ import dev.freshet.server.client.BrokerConnection;
 import dev.freshet.server.group.registry.MemberClaim;
 import dev.freshet.server.runtime.ManualClock;
 import dev.freshet.storage.batch.Batches;
-import java.nio.ByteBuffer;
+import dev.freshet.storage.batch.RecordBatch;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -81,10 +81,13 @@ final class Client {
   }
 
   CompletableFuture<PartitionProduceResponse> send(String topic, String value) {
-    ByteBuffer batch = Batches.of(ManualClock.START_WALL_MS, null, value).bytes();
+    return send(topic, Batches.of(ManualClock.START_WALL_MS, null, value));
+  }
+
+  CompletableFuture<PartitionProduceResponse> send(String topic, RecordBatch batch) {
     var partition =
         new ProduceRequestData.PartitionProduceData()
-            .setRecords(MemoryRecords.readableRecords(batch));
+            .setRecords(MemoryRecords.readableRecords(batch.bytes()));
     var request = new ProduceRequestData().setAcks((short) 1).setTimeoutMs(Integer.MAX_VALUE);
     request
         .topicData()

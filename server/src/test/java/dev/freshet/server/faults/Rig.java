@@ -9,6 +9,8 @@ import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.ConfigException;
 import dev.freshet.server.runtime.ManualClock;
 import dev.freshet.server.runtime.StartupException;
+import dev.freshet.storage.disk.Disk;
+import dev.freshet.storage.disk.LocalDisk;
 import dev.freshet.storage.disk.SimulatedDisk;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
@@ -31,21 +33,32 @@ final class Rig implements AutoCloseable {
   private final List<Throwable> fatal = new CopyOnWriteArrayList<>();
   private final EventLoopGroup loops =
       new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
-  private final Broker broker;
+  final Broker broker;
 
   Rig() {
+    broker = start(disk, DATA);
+  }
+
+  /** On a real folder instead of the simulated disk. */
+  Rig(Path folder) {
+    broker = start(new LocalDisk(), folder);
+  }
+
+  private Broker start(Disk on, Path folder) {
     try {
-      var settings =
-          Map.of(
-              "listeners", "PLAINTEXT://127.0.0.1:0",
-              "log.dirs", DATA.toString(),
-              "freshet.disk.reserve.bytes", Integer.toString(RESERVE_BYTES),
-              "offsets.topic.num.partitions", "1",
-              "group.initial.rebalance.delay.ms", "0");
-      broker = Broker.start(BrokerConfig.parse(settings), disk, clock, fatal::add);
+      return Broker.start(BrokerConfig.parse(settings(folder)), on, clock, fatal::add);
     } catch (ConfigException | StartupException e) {
       throw new AssertionError(e);
     }
+  }
+
+  static Map<String, String> settings(Path folder) {
+    return Map.of(
+        "listeners", "PLAINTEXT://127.0.0.1:0",
+        "log.dirs", folder.toString(),
+        "freshet.disk.reserve.bytes", Integer.toString(RESERVE_BYTES),
+        "offsets.topic.num.partitions", "1",
+        "group.initial.rebalance.delay.ms", "0");
   }
 
   /** A client with a connection of its own, which ends with the rig. */
