@@ -12,6 +12,8 @@
   <description>The broker.</description>
 
   <properties>
+    <!-- FuzzTest says how to run it. -->
+    <excludedGroups>fuzz</excludedGroups>
     <freshet.builds>${project.basedir}/../.builds</freshet.builds>
     <maven.build.timestamp.format>yyyy-MM-dd'T'HH:mm:ss.SSS'Z'</maven.build.timestamp.format>
   </properties>
@@ -74,6 +76,12 @@
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.4.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.code-intelligence</groupId>
+      <artifactId>jazzer</artifactId>
+      <version>0.30.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
