@@ -54,9 +54,9 @@ final class LogWriter {
         return refusal;
       }
       boolean rolls = needsNewSegment(batch, nowMs);
-      log.home()
-          .freeSpace()
-          .take(batch.sizeBytes() + (rolls ? NEW_SEGMENT_BYTES : 0), log.config().essential());
+      // An open transaction holds retention back, so its marker must fit on a nearly full disk.
+      boolean essential = log.config().essential() || batch.isControl();
+      log.home().freeSpace().take(batch.sizeBytes() + (rolls ? NEW_SEGMENT_BYTES : 0), essential);
       if (rolls) {
         startSegment();
       } else if (segments.active().areIndexesDue()) {

@@ -30,6 +30,8 @@ import java.util.stream.LongStream;
 public final class TestStore implements AutoCloseable {
   public static final Path FOLDER = Path.of("/");
 
+  public static final int RESERVE_BYTES = 4096;
+
   /** The size of every batch that {@link #append} writes. */
   public static final int BATCH_BYTES = batch(0).sizeBytes();
 
@@ -51,7 +53,7 @@ public final class TestStore implements AutoCloseable {
   }
 
   private void open() throws FolderException {
-    store = new LogStore(new OpenFiles(disk, 4), List.of(FOLDER), 0);
+    store = new LogStore(new OpenFiles(disk, 4), List.of(FOLDER), RESERVE_BYTES);
     store.reconcile(Set.of(ID, NEIGHBOUR_ID), Set.of());
     log = store.open(ID, config, 0);
     neighbour = store.open(NEIGHBOUR_ID, config, 0);
