@@ -92,7 +92,13 @@ class StalledDiskTest {
 
   /** The member's heartbeats would wait behind its request, so it sends none. */
   @ParameterizedTest(name = "{0} of a {1}")
-  @CsvSource({"WRITE, commit", "SYNC, commit", "WRITE, produce", "SYNC, produce"})
+  @CsvSource({
+    "WRITE, commit",
+    "SYNC, commit",
+    "WRITE, produce",
+    "SYNC, produce",
+    "CREATE, first produce"
+  })
   void aStallOfThirtySecondsExpiresNoMember(Kind stalled, String request) {
     client.createTopic("new", Map.of());
     MemberClaim member = client.join();
