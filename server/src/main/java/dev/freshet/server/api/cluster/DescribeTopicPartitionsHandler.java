@@ -11,6 +11,8 @@ import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.PartitionImage;
 import dev.freshet.server.metadata.TopicImage;
 import dev.freshet.server.metadata.TopicNames;
+import dev.freshet.server.runtime.KeyedLists;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.NavigableSet;
@@ -57,9 +59,8 @@ final class DescribeTopicPartitionsHandler implements Handler<DescribeTopicParti
     String firstName = cursor == null ? "" : cursor.topicName();
     int firstIndex = cursor == null ? 0 : cursor.partitionIndex();
     if (firstIndex < 0 || (cursor != null && !listed.isEmpty() && !listed.contains(firstName))) {
-      var response = new DescribeTopicPartitionsResponseData();
-      listed.forEach(name -> response.topics().add(failed(name, Errors.INVALID_REQUEST)));
-      return completedFuture(response);
+      return completedFuture(
+          answer(listed.stream().map(name -> failed(name, Errors.INVALID_REQUEST)).toList()));
     }
     MetadataImage image = controller.image();
     int most = image.brokerConfig().get(BrokerSettings.MAX_REQUEST_PARTITION_SIZE_LIMIT);
@@ -75,27 +76,38 @@ final class DescribeTopicPartitionsHandler implements Handler<DescribeTopicParti
 
   private static DescribeTopicPartitionsResponseData page(
       MetadataImage image, Collection<String> names, String firstName, int firstIndex, int limit) {
-    var response = new DescribeTopicPartitionsResponseData();
+    List<DescribeTopicPartitionsResponseTopic> topics = new ArrayList<>();
     int room = limit;
     for (String name : names) {
       if (room == 0) {
-        return response.setNextCursor(new Cursor().setTopicName(name));
+        return answer(topics).setNextCursor(new Cursor().setTopicName(name));
       }
       TopicImage topic = image.topic(name);
       if (topic == null) {
         var missing = failed(name, TopicNames.errorIfMissing(name));
-        response.topics().add(missing.setTopicAuthorizedOperations(AuthorizedOperations.ON_TOPIC));
+        topics.add(missing.setTopicAuthorizedOperations(AuthorizedOperations.ON_TOPIC));
         continue;
       }
       int count = topic.partitions().size();
       int from = name.equals(firstName) ? Math.min(firstIndex, count) : 0;
       int to = from + Math.min(room, count - from);
-      response.topics().add(describe(topic, from, to));
+      topics.add(describe(topic, from, to));
       if (to < count) {
-        return response.setNextCursor(new Cursor().setTopicName(name).setPartitionIndex(to));
+        return answer(topics).setNextCursor(new Cursor().setTopicName(name).setPartitionIndex(to));
       }
       room -= to - from;
     }
+    return answer(topics);
+  }
+
+  private static DescribeTopicPartitionsResponseData answer(
+      List<DescribeTopicPartitionsResponseTopic> topics) {
+    var response = new DescribeTopicPartitionsResponseData();
+    KeyedLists.fill(
+        response.topics(),
+        topics,
+        DescribeTopicPartitionsResponseTopic::name,
+        DescribeTopicPartitionsResponseTopic::setName);
     return response;
   }
 

@@ -13,7 +13,9 @@ import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.PartitionImage;
 import dev.freshet.server.metadata.TopicImage;
 import dev.freshet.server.metadata.TopicNames;
+import dev.freshet.server.runtime.KeyedLists;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -81,13 +83,21 @@ final class MetadataHandler implements Handler<MetadataRequestData> {
   }
 
   private static MetadataResponseData refuse(MetadataRequestData request) {
-    var response = new MetadataResponseData();
+    Set<String> seen = new HashSet<>();
+    List<MetadataResponseTopic> topics = new ArrayList<>();
     for (MetadataRequestTopic topic : listed(request)) {
       String name = topic.name() == null ? "" : topic.name();
-      if (response.topics().find(name) == null) {
-        response.topics().add(failed(name, Errors.INVALID_REQUEST).setTopicId(topic.topicId()));
+      if (seen.add(name)) {
+        topics.add(failed(name, Errors.INVALID_REQUEST).setTopicId(topic.topicId()));
       }
     }
+    return withTopics(new MetadataResponseData(), topics);
+  }
+
+  private static MetadataResponseData withTopics(
+      MetadataResponseData response, List<MetadataResponseTopic> topics) {
+    KeyedLists.fill(
+        response.topics(), topics, MetadataResponseTopic::name, MetadataResponseTopic::setName);
     return response;
   }
 
@@ -124,28 +134,29 @@ final class MetadataHandler implements Handler<MetadataRequestData> {
                     .setRack(broker.rack()));
       }
     }
+    List<MetadataResponseTopic> topics = new ArrayList<>();
     if (request.topics() == null || (call.version() == 0 && request.topics().isEmpty())) {
       for (TopicImage topic : image.topics()) {
-        response.topics().add(describe(topic));
+        topics.add(describe(topic));
       }
     } else {
-      addListed(response, request.topics(), image, notCreated);
+      addListed(topics, request.topics(), image, notCreated);
     }
     if (request.includeClusterAuthorizedOperations()) {
       response.setClusterAuthorizedOperations(AuthorizedOperations.ON_CLUSTER);
     }
     if (request.includeTopicAuthorizedOperations()) {
-      for (MetadataResponseTopic topic : response.topics()) {
+      for (MetadataResponseTopic topic : topics) {
         if (topic.name() != null) {
           topic.setTopicAuthorizedOperations(AuthorizedOperations.ON_TOPIC);
         }
       }
     }
-    return response;
+    return withTopics(response, topics);
   }
 
   private static void addListed(
-      MetadataResponseData response,
+      List<MetadataResponseTopic> topics,
       List<MetadataRequestTopic> listed,
       MetadataImage image,
       Map<String, Errors> notCreated) {
@@ -165,21 +176,17 @@ final class MetadataHandler implements Handler<MetadataRequestData> {
     }
     for (String name : names) {
       TopicImage topic = image.topic(name);
-      response
-          .topics()
-          .add(
-              topic != null
-                  ? describe(topic)
-                  : failed(name, notCreated.getOrDefault(name, TopicNames.errorIfMissing(name))));
+      topics.add(
+          topic != null
+              ? describe(topic)
+              : failed(name, notCreated.getOrDefault(name, TopicNames.errorIfMissing(name))));
     }
-    // The collection hashes by name, so adding many that have none would take quadratic time.
     for (Uuid id : unknownIds) {
-      response.topics().add(failed(id.toString(), Errors.UNKNOWN_TOPIC_ID).setTopicId(id));
-    }
-    for (MetadataResponseTopic topic : response.topics()) {
-      if (topic.errorCode() == Errors.UNKNOWN_TOPIC_ID.code()) {
-        topic.setName(null);
-      }
+      topics.add(
+          new MetadataResponseTopic()
+              .setName(null)
+              .setTopicId(id)
+              .setErrorCode(Errors.UNKNOWN_TOPIC_ID.code()));
     }
   }
 

@@ -11,6 +11,7 @@ import dev.freshet.server.metadata.NewTopic;
 import dev.freshet.server.metadata.Outcome;
 import dev.freshet.server.metadata.Refusal;
 import dev.freshet.server.metadata.TopicImage;
+import dev.freshet.server.runtime.KeyedLists;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -49,11 +50,11 @@ final class CreateTopicsHandler implements Handler<CreateTopicsRequestData> {
   @Override
   public CompletableFuture<CreateTopicsResponseData> handle(
       Call call, CreateTopicsRequestData request) {
-    var response = new CreateTopicsResponseData();
+    List<CreatableTopicResult> results = new ArrayList<>();
     var mentions = Mentions.of(request.topics(), CreatableTopic::name);
     for (CreatableTopic topic : mentions.repeated()) {
       var refusal = Outcome.refused(Errors.INVALID_REQUEST, Mentions.REPEATED);
-      response.topics().add(result(topic.name(), refusal));
+      results.add(result(topic.name(), refusal));
     }
     List<NewTopic> wanted = new ArrayList<>();
     for (CreatableTopic topic : mentions.single()) {
@@ -69,12 +70,12 @@ final class CreateTopicsHandler implements Handler<CreateTopicsRequestData> {
                 assignments(topic),
                 configs(topic)));
       } catch (Refusal refusal) {
-        response.topics().add(result(topic.name(), refusal.outcome()));
+        results.add(result(topic.name(), refusal.outcome()));
       }
     }
     return controller
         .createTopics(wanted, request.validateOnly())
-        .thenApply(outcomes -> complete(response, wanted, outcomes));
+        .thenApply(outcomes -> complete(results, wanted, outcomes));
   }
 
   private static List<List<Integer>> assignments(CreatableTopic topic) throws Refusal {
@@ -105,7 +106,7 @@ final class CreateTopicsHandler implements Handler<CreateTopicsRequestData> {
   }
 
   private CreateTopicsResponseData complete(
-      CreateTopicsResponseData response,
+      List<CreatableTopicResult> results,
       List<NewTopic> wanted,
       List<Outcome<TopicImage>> outcomes) {
     // Topics made together mostly have the same configs, and the full list is some 2 KB of objects.
@@ -121,8 +122,11 @@ final class CreateTopicsHandler implements Handler<CreateTopicsRequestData> {
             .setReplicationFactor((short) topic.partitions().get(0).replicas().size())
             .setConfigs(described.computeIfAbsent(topic.configs(), this::describe));
       }
-      response.topics().add(result);
+      results.add(result);
     }
+    var response = new CreateTopicsResponseData();
+    KeyedLists.fill(
+        response.topics(), results, CreatableTopicResult::name, CreatableTopicResult::setName);
     return response;
   }
 

@@ -8,6 +8,7 @@ import dev.freshet.server.metadata.Controller;
 import dev.freshet.server.metadata.Outcome;
 import dev.freshet.server.metadata.TopicImage;
 import dev.freshet.server.metadata.TopicRef;
+import dev.freshet.server.runtime.KeyedLists;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -94,20 +95,10 @@ final class DeleteTopicsHandler implements Handler<DeleteTopicsRequestData> {
         .setErrorMessage(message);
   }
 
-  /**
-   * The collection hashes by name, and adding many results that share one, or have none, would take
-   * quadratic time. So each goes in under a number, and has its name back once all are in.
-   */
   private static DeleteTopicsResponseData response(List<DeletableTopicResult> results) {
     var response = new DeleteTopicsResponseData();
-    List<@Nullable String> names = new ArrayList<>();
-    for (DeletableTopicResult result : results) {
-      names.add(result.name());
-      response.responses().add(result.setName(Integer.toString(names.size())));
-    }
-    for (int i = 0; i < results.size(); i++) {
-      results.get(i).setName(names.get(i));
-    }
+    KeyedLists.fill(
+        response.responses(), results, DeletableTopicResult::name, DeletableTopicResult::setName);
     return response;
   }
 }

@@ -1,0 +1,45 @@
+package dev.freshet.server.runtime;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fills the lists that the generated message classes keep as hash tables. Adding to one takes cubic
+ * time if names are equal or share a hash, and a request chooses the names in its answer.
+ */
+public final class KeyedLists {
+  /** So few cost little, whatever their names. */
+  private static final int FEW = 16;
+
+  private static final long SCATTER = 0x9E3779B97F4A7C15L;
+
+  private KeyedLists() {}
+
+  /**
+   * Adds entries in order, in linear time. Each goes in under a stand-in, and has its name back
+   * once all are in, so afterwards the list can be iterated and sent, but not searched or added to.
+   */
+  public static <E> void fill(
+      Collection<E> keyed,
+      List<E> entries,
+      Function<E, @Nullable String> getName,
+      BiConsumer<E, @Nullable String> setName) {
+    if (entries.size() <= FEW) {
+      keyed.addAll(entries);
+      return;
+    }
+    List<@Nullable String> names = new ArrayList<>(entries.size());
+    for (E entry : entries) {
+      names.add(getName.apply(entry));
+      setName.accept(entry, Long.toHexString(names.size() * SCATTER));
+      keyed.add(entry);
+    }
+    for (int index = 0; index < entries.size(); index++) {
+      setName.accept(entries.get(index), names.get(index));
+    }
+  }
+}
