@@ -130,6 +130,7 @@ public final class Broker implements AutoCloseable {
                 config.get(BrokerSettings.FRESHET_DISK_RESERVE_BYTES)));
     Partitions partitions = new Partitions(store, tools);
     partitions.recover(controller.image(), ioPool, config.get(BrokerSettings.NUM_IO_THREADS));
+    home.requireMetadataAsNewAs(partitions.all());
     own(() -> partitions.checkpointAll(syncPool, syncThreads));
     own(ioPool); // Its last appends must come before that checkpoint.
     Upkeep upkeep =
@@ -184,7 +185,7 @@ public final class Broker implements AutoCloseable {
 
   /** Records this start in the metadata, and returns the listeners as the log shows them. */
   private String register(Controller controller, NetworkServer network, DataHome home)
-      throws StartupException {
+      throws StartupException, FolderException {
     Map<String, Endpoint> endpoints = new HashMap<>();
     List<String> shown = new ArrayList<>();
     for (Listener listener : config.listeners()) {

@@ -4,11 +4,13 @@ import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.BrokerSettings;
 import dev.freshet.server.metadata.BrokerImage;
 import dev.freshet.server.metadata.MetadataImage;
+import dev.freshet.server.partition.Partition;
 import dev.freshet.server.runtime.Ids;
 import dev.freshet.storage.disk.Disk;
 import dev.freshet.storage.folder.FolderClaim;
 import dev.freshet.storage.folder.FolderException;
 import dev.freshet.storage.folder.FolderIdentity;
+import dev.freshet.storage.log.Log;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -82,16 +84,42 @@ final class DataHome implements AutoCloseable {
     }
   }
 
+  /**
+   * Refuses metadata that was put back from an earlier day than the logs. The broker would write in
+   * a leader epoch below the log's last, and recovery takes such a batch for damage and cuts it.
+   */
+  void requireMetadataAsNewAs(List<Partition> partitions) throws FolderException {
+    for (Partition partition : partitions) {
+      Log log = partition.log();
+      int nextEpoch = partition.leaderEpoch() + 1;
+      if (log.epochs().epochAt(log.end().offset()) > nextEpoch) {
+        throw new FolderException(
+            "The metadata in "
+                + metadataFolder
+                + " is older than the records in "
+                + log.directory()
+                + ". Restore the metadata and the records from the same backup.");
+      }
+    }
+  }
+
   /** Creates and labels the folders that are new. */
   void format(String clusterId, RandomGenerator random) throws FolderException {
     claim.format(clusterId, config.nodeId(), () -> Ids.random(random).toString());
   }
 
   /** The path of each labelled folder, by its id. */
-  Map<Uuid, String> directories() {
+  Map<Uuid, String> directories() throws FolderException {
     Map<Uuid, String> paths = new HashMap<>();
     for (Map.Entry<Path, FolderIdentity> each : claim.identities().entrySet()) {
-      paths.put(Uuid.fromString(each.getValue().directoryId()), each.getKey().toString());
+      try {
+        paths.put(Uuid.fromString(each.getValue().directoryId()), each.getKey().toString());
+      } catch (IllegalArgumentException e) {
+        throw new FolderException(
+            "The directory.id in "
+                + each.getKey().resolve("meta.properties")
+                + " is not an id. Restore that file from a backup.");
+      }
     }
     return paths;
   }
