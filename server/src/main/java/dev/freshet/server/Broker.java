@@ -1,7 +1,5 @@
 package dev.freshet.server;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
 import dev.freshet.server.api.Api;
 import dev.freshet.server.api.ApiTable;
 import dev.freshet.server.api.cluster.ClusterApis;
@@ -9,6 +7,7 @@ import dev.freshet.server.api.configs.ConfigApis;
 import dev.freshet.server.api.groups.GroupApis;
 import dev.freshet.server.api.records.RecordApis;
 import dev.freshet.server.api.topics.TopicApis;
+import dev.freshet.server.api.transactions.TransactionApis;
 import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.BrokerSettings;
 import dev.freshet.server.config.Listener;
@@ -26,6 +25,8 @@ import dev.freshet.server.runtime.StartupException;
 import dev.freshet.server.runtime.SystemClock;
 import dev.freshet.server.runtime.WatchedExecutor;
 import dev.freshet.server.runtime.WorkerPool;
+import dev.freshet.server.transaction.LocalMarkers;
+import dev.freshet.server.transaction.TransactionCoordinator;
 import dev.freshet.storage.batch.Decompressors;
 import dev.freshet.storage.disk.Disk;
 import dev.freshet.storage.disk.LocalDisk;
@@ -44,7 +45,6 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
-import org.apache.kafka.common.protocol.Errors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -145,6 +145,9 @@ public final class Broker implements AutoCloseable {
     Environment environment = new Environment(clock, ioPool, requestPath, onFatal);
     GroupCoordinator groups =
         own(GroupCoordinator.start(controller, partitions, environment, random));
+    var markers = new LocalMarkers(partitions, groups::endTransaction, environment);
+    TransactionCoordinator transactions =
+        own(TransactionCoordinator.start(controller, partitions, markers, environment));
     String endpoints = register(controller, network, home);
 
     List<Api<?>> apis = new ArrayList<>();
@@ -152,15 +155,9 @@ public final class Broker implements AutoCloseable {
     apis.addAll(TopicApis.of(controller));
     apis.addAll(ConfigApis.of(controller));
     apis.addAll(GroupApis.of(groups, controller));
+    apis.addAll(TransactionApis.of(transactions, groups, markers, controller::image, environment));
     apis.addAll(
-        RecordApis.of(
-            partitions,
-            store,
-            tools,
-            (claim, add) -> completedFuture(Errors.INVALID_TXN_STATE),
-            controller::image,
-            recordIo,
-            random));
+        RecordApis.of(partitions, store, tools, transactions, controller::image, recordIo, random));
 
     own(network); // Clients go first.
     network.serve(new ApiTable(apis, controller::image), () -> controller.image().brokerConfig());

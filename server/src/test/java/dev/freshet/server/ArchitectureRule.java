@@ -108,6 +108,7 @@ enum ArchitectureRule {
             "server.network",
             "server.api",
             "server.group",
+            "server.transaction",
             "server.coordinator",
             "server.partition",
             "server.metadata",

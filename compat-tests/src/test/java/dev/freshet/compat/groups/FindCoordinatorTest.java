@@ -1,22 +1,16 @@
 package dev.freshet.compat.groups;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.freshet.compat.harness.BrokerProcess;
-import dev.freshet.compat.harness.FreshetOnly;
-import dev.freshet.compat.harness.Names;
 import dev.freshet.compat.harness.Versions;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
-import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.message.FindCoordinatorRequestData;
 import org.apache.kafka.common.message.FindCoordinatorResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.requests.FindCoordinatorResponse;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -39,15 +33,5 @@ final class FindCoordinatorTest extends OneGroup {
         .extracting("errorCode", "nodeId", "host", "port")
         .containsOnly(tuple((short) 0, BrokerProcess.NODE_ID, BrokerProcess.HOST, broker.port()));
     assertThat(answer.coordinators()).extracting("key").isEqualTo(version < 4 ? List.of() : keys);
-  }
-
-  @Test
-  @FreshetOnly
-  void aTransactionalProducerFailsAtOnceAndIsToldWhy() {
-    try (var producer = broker.producer(Map.of("transactional.id", Names.unique("txn")))) {
-      assertThatThrownBy(producer::initTransactions)
-          .isNotInstanceOf(TimeoutException.class)
-          .hasStackTraceContaining("does not support transactions");
-    }
   }
 }

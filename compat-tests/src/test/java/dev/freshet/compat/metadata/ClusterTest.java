@@ -3,17 +3,12 @@ package dev.freshet.compat.metadata;
 import static dev.freshet.compat.harness.BrokerProcess.NODE_ID;
 import static dev.freshet.compat.metadata.TopicCalls.byName;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.freshet.compat.harness.BrokerProcess;
 import dev.freshet.compat.harness.Eventually;
-import dev.freshet.compat.harness.FreshetOnly;
 import dev.freshet.compat.harness.Topic;
-import java.util.Map;
 import java.util.Set;
-import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.message.DescribeClusterRequestData;
 import org.apache.kafka.common.message.DescribeClusterResponseData;
 import org.apache.kafka.common.message.InitProducerIdRequestData;
@@ -95,19 +90,6 @@ class ClusterTest extends OnSharedBroker {
 
     assertThat(Errors.forCode(answer.errorCode())).isEqualTo(Errors.INVALID_REQUEST);
     assertThat(answer.producerId()).isEqualTo(-1);
-  }
-
-  @Test
-  @FreshetOnly
-  void aTransactionalProducerIsRefusedAtOnce() {
-    var request = new InitProducerIdRequestData().setTransactionalId("payments");
-
-    assertThat(Errors.forCode(init(request, 5).errorCode())).isEqualTo(Errors.UNSUPPORTED_VERSION);
-    try (var producer = broker.producer(Map.of("transactional.id", "payments"))) {
-      assertThatThrownBy(producer::initTransactions)
-          .isInstanceOf(KafkaException.class)
-          .isNotInstanceOf(TimeoutException.class);
-    }
   }
 
   private InitProducerIdResponseData init(InitProducerIdRequestData request, int version) {

@@ -1,8 +1,9 @@
 package dev.freshet.server.coordinator;
 
+import dev.freshet.server.partition.CoordinatorAppend;
+import dev.freshet.server.partition.Producer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,8 @@ public interface CoordinatorLog {
   /** The topic's {@code max.message.bytes}. */
   int maxBatchBytes();
 
+  int leaderEpoch();
+
   /**
    * Shows every record in order, blocking meanwhile.
    *
@@ -19,18 +22,20 @@ public interface CoordinatorLog {
    */
   long replay(Visitor visitor) throws IOException;
 
-  /** Appends the records as one batch. */
-  CompletableFuture<Appended> append(List<EncodedRecord> records);
+  /** Appends one batch. */
+  CompletableFuture<CoordinatorAppend> append(Payload payload);
+
+  /** NONE, unless the log has seen a later epoch of the payload's producer or coordinator. */
+  Errors refusal(Payload payload);
 
   /** Completes once all records below the offset are safe, or never will be. */
   CompletableFuture<Errors> awaitHighWatermark(long offset);
 
   /** Receives records. The buffers are valid only during the call. */
-  @FunctionalInterface
   interface Visitor {
-    void visit(ByteBuffer key, @Nullable ByteBuffer value);
-  }
+    /** The producer is the one in whose transaction the record is, if in any. */
+    void visit(ByteBuffer key, @Nullable ByteBuffer value, @Nullable Producer producer);
 
-  /** The outcome of an append; without an error, the offset after the batch. */
-  record Appended(Errors error, long endOffset) {}
+    void visitMarker(long producerId, boolean commit);
+  }
 }

@@ -1,7 +1,10 @@
 package dev.freshet.server.coordinator;
 
+import dev.freshet.server.partition.Producer;
+import dev.freshet.server.partition.TransactionEnd;
 import dev.freshet.server.runtime.Clock;
 import java.util.List;
+import org.apache.kafka.common.protocol.Errors;
 
 /** All that a {@link StateMachine} can do to the world, besides answering. */
 public interface Effects<R> {
@@ -11,6 +14,30 @@ public interface Effects<R> {
    * @return false, with nothing changed, if they are too large for one batch
    */
   boolean write(List<? extends R> records);
+
+  /**
+   * As {@link #write}, but starts no sync of its own for a moment, hoping to share that of a later
+   * write. An answer that waits for the record does start one.
+   */
+  boolean writeLazily(R record);
+
+  /** As {@link #write}, within a producer's open transaction. An error means nothing changed. */
+  Errors writePending(List<? extends R> records, Producer producer);
+
+  /** As {@link #writePending}, for the marker that ends the transaction. */
+  Errors writeMarker(TransactionEnd end);
+
+  /** Whether a record is small enough to be written. */
+  boolean hasRoomFor(R record);
+
+  /** Runs a task like an operation, once all that was written so far is safe. */
+  void whenSafe(Runnable task);
+
+  /** Runs a task like an operation, unless the state is dropped first. Any thread may call this. */
+  void resume(Runnable task);
+
+  /** The leader epoch of the partition, which tells this coordinator from earlier ones. */
+  int leaderEpoch();
 
   /** Milliseconds since the epoch, for timestamps that are stored. */
   long wallMs();

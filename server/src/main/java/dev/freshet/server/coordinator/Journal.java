@@ -2,10 +2,13 @@ package dev.freshet.server.coordinator;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.freshet.server.partition.CoordinatorAppend;
+import dev.freshet.server.partition.Producer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -51,27 +54,50 @@ final class Journal {
 
   /** Completes, on any thread, once all records so far are safe or one of them has failed. */
   CompletableFuture<Errors> lastWrite() {
+    startFlush();
     return lastWrite;
   }
 
-  /** Queues records for one batch, or returns false if no batch can hold them. */
-  boolean add(List<EncodedRecord> records) {
+  /** Whether one batch can hold the records. */
+  boolean hasRoomFor(List<EncodedRecord> records) {
+    return new Batch(new Payload.Records(new ArrayList<>(), null))
+        .tryAdd(records, null, log.maxBatchBytes());
+  }
+
+  /**
+   * Queues records for one batch, or returns false if no batch can hold them.
+   *
+   * @param producer in whose transaction they are, if in any
+   */
+  boolean add(List<EncodedRecord> records, @Nullable Producer producer) {
     int maxBytes = log.maxBatchBytes();
     Batch open = unwritten.peekLast();
-    if (open != null && open.tryAdd(records, maxBytes)) {
+    if (open != null && open.tryAdd(records, producer, maxBytes)) {
       return true;
     }
-    var batch = new Batch();
-    if (!batch.tryAdd(records, maxBytes)) {
+    var batch = new Batch(new Payload.Records(new ArrayList<>(), producer));
+    if (!batch.tryAdd(records, producer, maxBytes)) {
       return false;
     }
+    enqueue(batch);
+    return true;
+  }
+
+  void add(Payload.End marker) {
+    enqueue(new Batch(marker));
+  }
+
+  /** Has what is queued appended. Operations that are already waiting join its last batch. */
+  void startFlush() {
+    if (!flushing && !unwritten.isEmpty()) {
+      flushing = true;
+      owner.execute(this::flush);
+    }
+  }
+
+  private void enqueue(Batch batch) {
     unwritten.add(batch);
     lastWrite = batch.safe;
-    if (!flushing) {
-      flushing = true;
-      owner.execute(this::flush); // Operations that are already queued join the batch.
-    }
-    return true;
   }
 
   /** Fails the batches that have not been appended. */
@@ -87,13 +113,13 @@ final class Journal {
       flushing = false;
       return;
     }
-    CompletableFuture<CoordinatorLog.Appended> append = log.append(batch.records);
+    CompletableFuture<CoordinatorAppend> append = log.append(batch.payload);
     Executor next = append.isDone() ? owner : ownerViaPool;
     var unused =
         append.whenComplete((appended, thrown) -> next.execute(() -> afterAppend(batch, appended)));
   }
 
-  private void afterAppend(Batch batch, CoordinatorLog.@Nullable Appended appended) {
+  private void afterAppend(Batch batch, @Nullable CoordinatorAppend appended) {
     if (appended != null && appended.error() == Errors.NONE) {
       completeAtHighWatermark(appended.endOffset(), batch.safe);
       flush();
@@ -125,11 +151,20 @@ final class Journal {
   }
 
   private static final class Batch {
-    final List<EncodedRecord> records = new ArrayList<>();
+    final Payload payload;
     final CompletableFuture<Errors> safe = new CompletableFuture<>();
     long sizeBytes = BATCH_HEADER_BYTES;
 
-    boolean tryAdd(List<EncodedRecord> more, int maxBytes) {
+    Batch(Payload payload) {
+      this.payload = payload;
+    }
+
+    boolean tryAdd(List<EncodedRecord> more, @Nullable Producer producer, int maxBytes) {
+      if (!(payload instanceof Payload.Records content)
+          || !Objects.equals(content.producer(), producer)) {
+        return false;
+      }
+      List<EncodedRecord> records = content.records();
       long grownBytes = sizeBytes;
       int offsetDelta = records.size();
       for (EncodedRecord record : more) {

@@ -1,7 +1,10 @@
 package dev.freshet.server.coordinator;
 
+import dev.freshet.server.partition.Producer;
+import dev.freshet.server.partition.TransactionEnd;
 import dev.freshet.server.runtime.Clock;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -18,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * the shard's executor afterwards.
  */
 final class LoadedState<R, S extends StateMachine<R>> implements Effects<R> {
+  private static final long LAZY_WRITE_MS = 10;
+
   private final CoordinatorLog log;
   private final RecordCodec<R> codec;
   private final Environment environment;
@@ -28,6 +33,7 @@ final class LoadedState<R, S extends StateMachine<R>> implements Effects<R> {
   private final Set<PendingReply<?>> unanswered = new HashSet<>();
   private final S state;
   private long replayedEndOffset;
+  private boolean flushPlanned;
   private @Nullable Errors dropReason;
 
   LoadedState(
@@ -47,14 +53,7 @@ final class LoadedState<R, S extends StateMachine<R>> implements Effects<R> {
   }
 
   void replay() throws IOException {
-    replayedEndOffset =
-        log.replay(
-            (key, value) -> {
-              R record = codec.decode(key, value);
-              if (record != null) {
-                state.apply(record);
-              }
-            });
+    replayedEndOffset = log.replay(new Replay());
   }
 
   void start() {
@@ -88,15 +87,85 @@ final class LoadedState<R, S extends StateMachine<R>> implements Effects<R> {
 
   @Override
   public boolean write(List<? extends R> records) {
-    List<EncodedRecord> encoded = new ArrayList<>(records.size());
-    for (R record : records) {
-      encoded.add(codec.encode(record));
-    }
-    if (!encoded.isEmpty() && !journal.add(encoded)) {
+    if (!records.isEmpty() && !journal.add(encode(records), null)) {
       return false;
     }
+    journal.startFlush();
     records.forEach(state::apply);
     return true;
+  }
+
+  @Override
+  public boolean writeLazily(R record) {
+    if (!journal.add(List.of(codec.encode(record)), null)) {
+      return false;
+    }
+    if (!flushPlanned) {
+      flushPlanned = true;
+      environment.clock().schedule(LAZY_WRITE_MS, () -> resume(this::flushAsPlanned));
+    }
+    state.apply(record);
+    return true;
+  }
+
+  @Override
+  public Errors writePending(List<? extends R> records, Producer producer) {
+    // An append that the log refuses would cost everybody the state.
+    Errors refusal = log.refusal(new Payload.Records(List.of(), producer));
+    if (refusal != Errors.NONE || records.isEmpty()) {
+      return refusal;
+    }
+    if (!journal.add(encode(records), producer)) {
+      return Errors.RECORD_LIST_TOO_LARGE;
+    }
+    journal.startFlush();
+    records.forEach(record -> state.applyPending(record, producer.id()));
+    return Errors.NONE;
+  }
+
+  @Override
+  public Errors writeMarker(TransactionEnd end) {
+    var marker = new Payload.End(end);
+    Errors refusal = log.refusal(marker);
+    if (refusal == Errors.NONE) {
+      journal.add(marker);
+      journal.startFlush();
+      state.applyMarker(end.producer().id(), end.marker().commit());
+    }
+    return refusal;
+  }
+
+  @Override
+  public boolean hasRoomFor(R record) {
+    return journal.hasRoomFor(List.of(codec.encode(record)));
+  }
+
+  @Override
+  public void whenSafe(Runnable task) {
+    var unused =
+        journal
+            .lastWrite()
+            .thenAccept(
+                error -> {
+                  if (error == Errors.NONE) {
+                    resume(task);
+                  }
+                });
+  }
+
+  @Override
+  public void resume(Runnable task) {
+    owner.execute(
+        () -> {
+          if (dropReason == null) {
+            task.run();
+          }
+        });
+  }
+
+  @Override
+  public int leaderEpoch() {
+    return log.leaderEpoch();
   }
 
   @Override
@@ -127,6 +196,39 @@ final class LoadedState<R, S extends StateMachine<R>> implements Effects<R> {
           var unused = lastWrite.thenRun(() -> next.execute(task));
         };
     environment.whenResponsive(() -> owner.execute(afterLastWrite));
+  }
+
+  private void flushAsPlanned() {
+    flushPlanned = false;
+    journal.startFlush();
+  }
+
+  private List<EncodedRecord> encode(List<? extends R> records) {
+    List<EncodedRecord> encoded = new ArrayList<>(records.size());
+    for (R record : records) {
+      encoded.add(codec.encode(record));
+    }
+    return encoded;
+  }
+
+  private final class Replay implements CoordinatorLog.Visitor {
+    @Override
+    public void visit(ByteBuffer key, @Nullable ByteBuffer value, @Nullable Producer producer) {
+      R record = codec.decode(key, value);
+      if (record == null) {
+        return;
+      }
+      if (producer == null) {
+        state.apply(record);
+      } else {
+        state.applyPending(record, producer.id());
+      }
+    }
+
+    @Override
+    public void visitMarker(long producerId, boolean commit) {
+      state.applyMarker(producerId, commit);
+    }
   }
 
   private final class PendingReply<T> implements Reply<T> {

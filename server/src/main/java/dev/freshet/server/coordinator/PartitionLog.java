@@ -1,16 +1,16 @@
 package dev.freshet.server.coordinator;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.freshet.server.partition.CoordinatorAppend;
 import dev.freshet.server.partition.Partition;
 import dev.freshet.server.partition.PartitionSettings;
+import dev.freshet.server.partition.Producer;
 import dev.freshet.storage.batch.BatchBuilder;
+import dev.freshet.storage.batch.Marker;
 import dev.freshet.storage.batch.RecordBatch;
-import dev.freshet.storage.log.AppendResult;
 import dev.freshet.storage.log.Origin;
 import java.io.IOException;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.protocol.Errors;
 
@@ -31,31 +31,36 @@ final class PartitionLog implements CoordinatorLog {
   }
 
   @Override
-  public long replay(Visitor visitor) throws IOException {
-    return partition.replay(
-        (batch, record) -> visitor.visit(requireNonNull(record.key()), record.value()));
+  public int leaderEpoch() {
+    return partition.leaderEpoch();
   }
 
-  /** The caller may be an event loop, so an append that might block goes to the pool. */
   @Override
-  public CompletableFuture<Appended> append(List<EncodedRecord> records) {
-    long nowMs = environment.clock().wallMs();
-    var builder = new BatchBuilder(nowMs);
-    for (EncodedRecord record : records) {
-      builder.add(record.key(), record.value());
-    }
-    RecordBatch batch = builder.build();
-    try {
-      AppendResult result = partition.tryAppend(batch, Origin.COORDINATOR, nowMs, Runnable::run);
-      if (result != null) {
-        return completedFuture(outcome(result));
-      }
-    } catch (IOException e) {
-      return completedFuture(new Appended(partition.storageError(), -1));
-    }
-    var appended = new CompletableFuture<Appended>();
-    environment.pool().execute(() -> appended.complete(appendBlocking(batch)));
-    return appended;
+  public long replay(Visitor visitor) throws IOException {
+    return partition.replay(
+        (batch, record) -> {
+          Marker marker = Marker.in(batch);
+          if (marker != null) {
+            visitor.visitMarker(batch.producerId(), marker.commit());
+          } else {
+            Producer producer =
+                batch.isTransactional()
+                    ? new Producer(batch.producerId(), batch.producerEpoch())
+                    : null;
+            visitor.visit(requireNonNull(record.key()), record.value(), producer);
+          }
+        });
+  }
+
+  @Override
+  public CompletableFuture<CoordinatorAppend> append(Payload payload) {
+    return CoordinatorAppend.start(
+        partition, batchOf(payload), originOf(payload), environment.pool());
+  }
+
+  @Override
+  public Errors refusal(Payload payload) {
+    return CoordinatorAppend.refusal(partition, batchOf(payload), originOf(payload));
   }
 
   @Override
@@ -63,18 +68,23 @@ final class PartitionLog implements CoordinatorLog {
     return partition.awaitHighWatermark(offset);
   }
 
-  private Appended appendBlocking(RecordBatch batch) {
-    try {
-      return outcome(partition.append(batch, Origin.COORDINATOR));
-    } catch (IOException e) {
-      return new Appended(partition.storageError(), -1);
+  private RecordBatch batchOf(Payload payload) {
+    long nowMs = environment.clock().wallMs();
+    if (!(payload instanceof Payload.Records content)) {
+      return ((Payload.End) payload).end().toBatch(nowMs);
     }
+    Producer producer = content.producer();
+    BatchBuilder builder =
+        producer == null
+            ? new BatchBuilder(nowMs)
+            : BatchBuilder.inTransaction(producer.id(), producer.epoch(), nowMs);
+    for (EncodedRecord record : content.records()) {
+      builder.add(record.key(), record.value());
+    }
+    return builder.build();
   }
 
-  /** With no producer, a batch is refused only if {@code segment.bytes} was lowered just now. */
-  private static Appended outcome(AppendResult result) {
-    return result instanceof AppendResult.Stored stored
-        ? new Appended(Errors.NONE, stored.lastOffset() + 1)
-        : new Appended(Errors.RECORD_LIST_TOO_LARGE, -1);
+  private static Origin originOf(Payload payload) {
+    return payload instanceof Payload.End marker ? marker.end().origin() : Origin.COORDINATOR;
   }
 }

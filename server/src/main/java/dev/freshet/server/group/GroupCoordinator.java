@@ -26,6 +26,8 @@ import dev.freshet.server.group.registry.GroupListing;
 import dev.freshet.server.group.registry.MemberClaim;
 import dev.freshet.server.metadata.Controller;
 import dev.freshet.server.partition.Partitions;
+import dev.freshet.server.partition.Producer;
+import dev.freshet.server.partition.TransactionEnd;
 import dev.freshet.server.runtime.Futures;
 import java.util.ArrayList;
 import java.util.List;
@@ -115,8 +117,27 @@ public final class GroupCoordinator implements AutoCloseable {
   public CompletableFuture<CommitResult> commitOffsets(CommitRequest request) {
     return coordinator.submit(
         request.groupId(),
-        (state, reply) -> reply.send(state.offsets.commit(request)),
+        (state, reply) -> reply.send(state.offsets.commit(request, null)),
         CommitResult::failed);
+  }
+
+  /**
+   * Commits within a producer's transaction.
+   *
+   * @param verification asks whether the group's partition is in that transaction
+   */
+  public CompletableFuture<CommitResult> commitOffsets(
+      CommitRequest request, Producer producer, Supplier<CompletableFuture<Errors>> verification) {
+    return coordinator.submit(
+        request.groupId(),
+        (state, reply) -> state.transactionalCommits.commit(request, producer, verification, reply),
+        CommitResult::failed);
+  }
+
+  /** Writes a marker to a partition of {@code __consumer_offsets}. */
+  public CompletableFuture<Errors> endTransaction(int partition, TransactionEnd end) {
+    return coordinator.submitTo(
+        partition, (state, reply) -> reply.send(state.endTransaction(end)), error -> error);
   }
 
   /** Looks up the offsets of some partitions or, given null, of all. */

@@ -8,6 +8,7 @@ import dev.freshet.server.group.classic.ClassicGroups;
 import dev.freshet.server.group.classic.ClassicSettings;
 import dev.freshet.server.group.offsets.Offsets;
 import dev.freshet.server.group.offsets.TopicIds;
+import dev.freshet.server.group.offsets.TransactionalCommits;
 import dev.freshet.server.group.record.GroupRecord;
 import dev.freshet.server.group.record.GroupRecord.ClassicGroupDeleted;
 import dev.freshet.server.group.record.GroupRecord.ClassicGroupSettled;
@@ -16,6 +17,7 @@ import dev.freshet.server.group.record.GroupRecord.OffsetDeleted;
 import dev.freshet.server.group.registry.Group;
 import dev.freshet.server.group.registry.GroupListing;
 import dev.freshet.server.group.registry.GroupRegistry;
+import dev.freshet.server.partition.TransactionEnd;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -28,6 +30,7 @@ final class GroupState implements StateMachine<GroupRecord> {
   private final GroupRegistry groups = new GroupRegistry();
   private final Effects<GroupRecord> effects;
   final Offsets offsets;
+  final TransactionalCommits transactionalCommits;
   final ClassicGroups classic;
 
   GroupState(
@@ -43,6 +46,7 @@ final class GroupState implements StateMachine<GroupRecord> {
             topicIds,
             config.get(BrokerSettings.OFFSET_METADATA_MAX_BYTES),
             TimeUnit.MINUTES.toMillis(config.get(BrokerSettings.OFFSETS_RETENTION_MINUTES)));
+    this.transactionalCommits = new TransactionalCommits(offsets, effects);
     var settings =
         new ClassicSettings(
             config.get(BrokerSettings.GROUP_MIN_SESSION_TIMEOUT_MS),
@@ -66,8 +70,23 @@ final class GroupState implements StateMachine<GroupRecord> {
   }
 
   @Override
+  public void applyPending(GroupRecord record, long producerId) {
+    offsets.applyPending((OffsetCommitted) record, producerId);
+  }
+
+  @Override
+  public void applyMarker(long producerId, boolean commit) {
+    transactionalCommits.onMarker(producerId);
+    offsets.applyMarker(producerId, commit);
+  }
+
+  @Override
   public void onLoaded() {
     classic.onLoaded();
+  }
+
+  Errors endTransaction(TransactionEnd end) {
+    return effects.writeMarker(end);
   }
 
   List<GroupListing> list() {

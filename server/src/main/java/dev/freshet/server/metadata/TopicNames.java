@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 /** Kafka's rules for the names of topics, which also keep them safe as names of folders. */
 public final class TopicNames {
   public static final String CONSUMER_OFFSETS = "__consumer_offsets";
+  public static final String TRANSACTION_STATE = "__transaction_state";
 
-  private static final String TRANSACTION_STATE = "__transaction_state";
   private static final String SHARE_GROUP_STATE = "__share_group_state";
   private static final int MAX_LENGTH = 249;
 

@@ -9,7 +9,6 @@ import dev.freshet.server.metadata.MetadataRecord.TopicCreated;
 import dev.freshet.server.metadata.MetadataRecord.TopicDeleted;
 import dev.freshet.server.runtime.Ids;
 import java.util.List;
-import java.util.Map;
 import java.util.random.RandomGenerator;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
@@ -117,24 +116,8 @@ final class TopicRules {
     if (existing != null) {
       return existing;
     }
-    if (!name.equals(TopicNames.CONSUMER_OFFSETS)) {
-      throw new Refusal(
-          Errors.UNKNOWN_TOPIC_OR_PARTITION, "Freshet has no internal topic '" + name + "'.");
-    }
     BrokerConfig config = decision.before().brokerConfig();
-    int replicationFactor = config.get(BrokerSettings.OFFSETS_TOPIC_REPLICATION_FACTOR);
-    return create(
-        decision,
-        new NewTopic(
-            name,
-            config.get(BrokerSettings.OFFSETS_TOPIC_NUM_PARTITIONS),
-            Math.min(replicationFactor, decision.before().brokers().size()),
-            List.of(),
-            Map.of(
-                "cleanup.policy", "compact",
-                "compression.type", "producer",
-                "segment.bytes",
-                    config.get(BrokerSettings.OFFSETS_TOPIC_SEGMENT_BYTES).toString())));
+    return create(decision, InternalTopics.plan(name, config, decision.before().brokers().size()));
   }
 
   TopicImage grow(Decision decision, NewPartitions wanted) throws Refusal {

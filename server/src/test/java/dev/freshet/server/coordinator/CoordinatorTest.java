@@ -84,7 +84,10 @@ final class CoordinatorTest {
 
     log.releaseAppends();
 
-    assertThat(log.batches).extracting(List::size).containsExactly(1, 2, 1);
+    assertThat(log.batches)
+        .map(MemoryLog::recordsIn)
+        .extracting(List::size)
+        .containsExactly(1, 2, 1);
     assertThat(writes)
         .extracting(CompletableFuture::join)
         .containsExactly("a", "ab", "abc", "abcd");

@@ -2,6 +2,7 @@ package dev.freshet.server.coordinator;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.freshet.server.partition.CoordinatorAppend;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -13,7 +14,7 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** A topic of one partition, in memory, whose writes and syncs a test can hold up or fail. */
 public final class MemoryLog implements CoordinatorLog, CoordinatorTopic {
-  public final List<List<EncodedRecord>> batches = new ArrayList<>();
+  public final List<Payload> batches = new ArrayList<>();
   public int maxBatchBytes = 1024 * 1024;
   public int replays;
   public boolean failReplays;
@@ -61,7 +62,11 @@ public final class MemoryLog implements CoordinatorLog, CoordinatorTopic {
   }
 
   public List<EncodedRecord> records() {
-    return batches.stream().flatMap(List::stream).toList();
+    return batches.stream().flatMap(batch -> recordsIn(batch).stream()).toList();
+  }
+
+  public static List<EncodedRecord> recordsIn(Payload batch) {
+    return batch instanceof Payload.Records content ? content.records() : List.of();
   }
 
   @Override
@@ -84,6 +89,16 @@ public final class MemoryLog implements CoordinatorLog, CoordinatorTopic {
     return maxBatchBytes;
   }
 
+  @Override
+  public int leaderEpoch() {
+    return replays;
+  }
+
+  @Override
+  public Errors refusal(Payload payload) {
+    return Errors.NONE;
+  }
+
   /** Here an offset counts batches. */
   @Override
   public long replay(Visitor visitor) throws IOException {
@@ -91,18 +106,25 @@ public final class MemoryLog implements CoordinatorLog, CoordinatorTopic {
     if (failReplays) {
       throw new IOException("The test fails this replay");
     }
-    for (EncodedRecord record : records()) {
-      visitor.visit(
-          ByteBuffer.wrap(record.key()),
-          record.value() == null ? null : ByteBuffer.wrap(record.value()));
+    for (Payload batch : batches) {
+      if (batch instanceof Payload.Records content) {
+        for (EncodedRecord record : content.records()) {
+          visitor.visit(
+              ByteBuffer.wrap(record.key()),
+              record.value() == null ? null : ByteBuffer.wrap(record.value()),
+              content.producer());
+        }
+      } else if (batch instanceof Payload.End marker) {
+        visitor.visitMarker(marker.end().producer().id(), marker.end().marker().commit());
+      }
     }
     return batches.size();
   }
 
   @Override
-  public CompletableFuture<Appended> append(List<EncodedRecord> records) {
-    var result = new CompletableFuture<Appended>();
-    heldAppends.add(() -> result.complete(appendNow(records)));
+  public CompletableFuture<CoordinatorAppend> append(Payload payload) {
+    var result = new CompletableFuture<CoordinatorAppend>();
+    heldAppends.add(() -> result.complete(appendNow(payload)));
     if (!holdingAppends) {
       releaseAppends();
     }
@@ -119,15 +141,15 @@ public final class MemoryLog implements CoordinatorLog, CoordinatorTopic {
     return result;
   }
 
-  private Appended appendNow(List<EncodedRecord> records) {
+  private CoordinatorAppend appendNow(Payload payload) {
     duringAppend.run();
     Errors error = nextAppendError;
     nextAppendError = Errors.NONE;
     if (error == Errors.NONE) {
-      batches.add(List.copyOf(records));
+      batches.add(payload);
       syncedBatches = holdingSyncs ? syncedBatches : batches.size();
     }
-    return new Appended(error, batches.size());
+    return new CoordinatorAppend(error, batches.size());
   }
 
   private void loseUnsynced() {

@@ -22,7 +22,7 @@ public final class Producers {
   private volatile @Nullable UnstableOffsets unstable;
 
   /** The answer to a batch that must not be appended; null if it is next in line. */
-  @Nullable AppendResult check(RecordBatch batch, Origin origin, boolean neverWritten) {
+  public @Nullable AppendResult check(RecordBatch batch, Origin origin, boolean neverWritten) {
     return batch.hasProducer()
         ? ProducerRules.check(batch, origin, states.get(batch.producerId()), neverWritten)
         : null;

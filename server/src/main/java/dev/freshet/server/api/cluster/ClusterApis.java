@@ -2,7 +2,6 @@ package dev.freshet.server.api.cluster;
 
 import dev.freshet.server.api.Api;
 import dev.freshet.server.metadata.Controller;
-import dev.freshet.server.metadata.ProducerIds;
 import java.util.List;
 
 /** The table rows of this package's handlers. */
@@ -13,7 +12,6 @@ public final class ClusterApis {
     return List.of(
         new MetadataHandler(controller).api(),
         new DescribeClusterHandler(controller).api(),
-        new DescribeTopicPartitionsHandler(controller).api(),
-        new InitProducerIdHandler(new ProducerIds(controller)).api());
+        new DescribeTopicPartitionsHandler(controller).api());
   }
 }

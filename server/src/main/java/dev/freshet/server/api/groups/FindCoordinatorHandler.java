@@ -24,7 +24,8 @@ import org.apache.kafka.common.protocol.Errors;
  * FindCoordinator. Version 1 adds the key type and error messages, 4 asks for many keys at once,
  * and 6 adds the key type of share groups.
  *
- * <p>The first request creates {@code __consumer_offsets}, and is answered once that exists.
+ * <p>The first request for a type of key creates its internal topic, and is answered once that
+ * exists.
  */
 final class FindCoordinatorHandler implements Handler<FindCoordinatorRequestData> {
   private static final int GROUP = 0;
@@ -44,31 +45,33 @@ final class FindCoordinatorHandler implements Handler<FindCoordinatorRequestData
   @Override
   public CompletableFuture<FindCoordinatorResponseData> handle(
       Call call, FindCoordinatorRequestData request) {
-    if (request.keyType() != GROUP) {
+    if (request.keyType() != GROUP && request.keyType() != TRANSACTION) {
       return completedFuture(answer(call, request, key -> unsupported(request.keyType())));
     }
-    TopicImage existing = controller.image().topic(TopicNames.CONSUMER_OFFSETS);
+    String name =
+        request.keyType() == GROUP ? TopicNames.CONSUMER_OFFSETS : TopicNames.TRANSACTION_STATE;
+    TopicImage existing = controller.image().topic(name);
     CompletableFuture<Outcome<TopicImage>> topic =
         existing != null
             ? completedFuture(Outcome.of(existing))
-            : controller.ensureInternalTopic(TopicNames.CONSUMER_OFFSETS);
+            : controller.ensureInternalTopic(name);
     call.tookEffect();
-    return topic.thenApply(outcome -> answer(call, request, key -> locate(call, outcome, key)));
+    return topic.thenApply(
+        outcome -> answer(call, request, key -> locate(call, name, outcome, key)));
   }
 
   private FindCoordinatorResponseData.Coordinator locate(
-      Call call, Outcome<TopicImage> topic, String groupId) {
+      Call call, String name, Outcome<TopicImage> topic, String key) {
     if (!topic.succeeded()) {
       return failure(
-          Errors.COORDINATOR_NOT_AVAILABLE,
-          "Cannot create " + TopicNames.CONSUMER_OFFSETS + ": " + topic.message());
+          Errors.COORDINATOR_NOT_AVAILABLE, "Cannot create " + name + ": " + topic.message());
     }
     List<PartitionImage> partitions = topic.value().partitions();
-    int leader = partitions.get(Coordinator.partitionFor(groupId, partitions.size())).leader();
+    int leader = partitions.get(Coordinator.partitionFor(key, partitions.size())).leader();
     BrokerImage broker = controller.image().broker(leader);
     Endpoint endpoint = broker == null ? null : broker.endpoints().get(call.peer().listenerName());
     if (endpoint == null) {
-      return failure(Errors.COORDINATOR_NOT_AVAILABLE, "The group's partition has no leader.");
+      return failure(Errors.COORDINATOR_NOT_AVAILABLE, "The key's partition has no leader.");
     }
     return new FindCoordinatorResponseData.Coordinator()
         .setNodeId(leader)
@@ -76,20 +79,11 @@ final class FindCoordinatorHandler implements Handler<FindCoordinatorRequestData
         .setPort(endpoint.port());
   }
 
-  /**
-   * A transactional producer must fail, and show the message. librdkafka retries every error but
-   * those of authorization, and the Java client hides the message of the transactional id's own.
-   */
+  /** Not an error that clients retry, or they would hang instead of failing. */
   private static FindCoordinatorResponseData.Coordinator unsupported(int keyType) {
-    return switch (keyType) {
-      case TRANSACTION ->
-          failure(
-              Errors.CLUSTER_AUTHORIZATION_FAILED,
-              "This broker does not support transactions. Remove transactional.id.");
-      case SHARE ->
-          failure(Errors.UNSUPPORTED_VERSION, "This broker does not support share groups.");
-      default -> failure(Errors.INVALID_REQUEST, "Unknown coordinator key type " + keyType + ".");
-    };
+    return keyType == SHARE
+        ? failure(Errors.UNSUPPORTED_VERSION, "This broker does not support share groups.")
+        : failure(Errors.INVALID_REQUEST, "Unknown coordinator key type " + keyType + ".");
   }
 
   private static FindCoordinatorResponseData.Coordinator failure(Errors error, String message) {

@@ -10,14 +10,11 @@ import dev.freshet.server.group.offsets.CommitRequest;
 import dev.freshet.server.group.offsets.CommitResult;
 import dev.freshet.server.group.registry.MemberClaim;
 import dev.freshet.server.metadata.Controller;
-import dev.freshet.server.metadata.MetadataImage;
-import dev.freshet.server.metadata.TopicImage;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.message.OffsetCommitRequestData;
 import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitRequestPartition;
+import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitRequestTopic;
 import org.apache.kafka.common.message.OffsetCommitResponseData;
 import org.apache.kafka.common.message.OffsetCommitResponseData.OffsetCommitResponsePartition;
 import org.apache.kafka.common.message.OffsetCommitResponseData.OffsetCommitResponseTopic;
@@ -44,31 +41,22 @@ final class OffsetCommitHandler implements Handler<OffsetCommitRequestData> {
   public CompletableFuture<OffsetCommitResponseData> handle(
       Call call, OffsetCommitRequestData request) {
     short version = call.version();
-    boolean byId = version >= 10;
-    MetadataImage image = controller.image();
     var response = new OffsetCommitResponseData();
-    List<CommitRequest.Entry> entries = new ArrayList<>();
-    List<OffsetCommitResponsePartition> entryAnswers = new ArrayList<>();
-    for (var asked : request.topics()) {
-      TopicImage topic = byId ? image.topic(asked.topicId()) : image.topic(asked.name());
+    var offsets = new CommitEntries(controller.image(), version >= 10);
+    for (var topic : request.topics()) {
       var answers =
-          new OffsetCommitResponseTopic().setName(asked.name()).setTopicId(asked.topicId());
+          new OffsetCommitResponseTopic().setName(topic.name()).setTopicId(topic.topicId());
       response.topics().add(answers);
-      for (var partition : asked.partitions()) {
-        int index = partition.partitionIndex();
-        var answer = new OffsetCommitResponsePartition().setPartitionIndex(index);
+      for (var partition : topic.partitions()) {
+        var answer =
+            new OffsetCommitResponsePartition().setPartitionIndex(partition.partitionIndex());
         answers.partitions().add(answer);
-        if (topic == null && byId) {
-          answer.setErrorCode(Errors.UNKNOWN_TOPIC_ID.code());
-        } else if (topic == null || index < 0 || index >= topic.partitions().size()) {
-          answer.setErrorCode(Errors.UNKNOWN_TOPIC_OR_PARTITION.code());
-        } else {
-          entries.add(entry(topic, partition));
-          entryAnswers.add(answer);
-        }
+        offsets.add(
+            entry(topic, partition),
+            error -> answer.setErrorCode(forVersion(version, error).code()));
       }
     }
-    if (entries.isEmpty()) {
+    if (offsets.known().isEmpty()) {
       return completedFuture(response);
     }
     var claim =
@@ -76,22 +64,21 @@ final class OffsetCommitHandler implements Handler<OffsetCommitRequestData> {
             request.memberId(), request.groupInstanceId(), request.generationIdOrMemberEpoch());
     CompletableFuture<CommitResult> result =
         groups.commitOffsets(
-            new CommitRequest(request.groupId(), claim, request.retentionTimeMs(), entries));
+            new CommitRequest(
+                request.groupId(), claim, request.retentionTimeMs(), offsets.known()));
     call.tookEffect();
     return result.thenApply(
         committed -> {
-          for (int i = 0; i < entryAnswers.size(); i++) {
-            entryAnswers.get(i).setErrorCode(forVersion(version, committed.errorOf(i)).code());
-          }
+          offsets.answer(committed);
           return response;
         });
   }
 
   private static CommitRequest.Entry entry(
-      TopicImage topic, OffsetCommitRequestPartition partition) {
+      OffsetCommitRequestTopic topic, OffsetCommitRequestPartition partition) {
     return new CommitRequest.Entry(
         topic.name(),
-        topic.id(),
+        topic.topicId(),
         partition.partitionIndex(),
         partition.committedOffset(),
         partition.committedLeaderEpoch(),

@@ -1,7 +1,5 @@
 package dev.freshet.server.api.groups;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.freshet.server.api.Api;
 import dev.freshet.server.api.Call;
 import dev.freshet.server.api.Handler;
@@ -60,7 +58,7 @@ final class OffsetFetchHandler implements Handler<OffsetFetchRequestData> {
     Set<String> seen = new HashSet<>();
     for (OffsetFetchRequestGroup group : asked) {
       if (seen.add(group.groupId())) {
-        answers.add(fetch(group, version >= 10));
+        answers.add(fetch(group, version >= 10, request.requireStable()));
       }
     }
     call.tookEffect();
@@ -73,12 +71,12 @@ final class OffsetFetchHandler implements Handler<OffsetFetchRequestData> {
   }
 
   private CompletableFuture<OffsetFetchResponseGroup> fetch(
-      OffsetFetchRequestGroup group, boolean byId) {
+      OffsetFetchRequestGroup group, boolean byId, boolean requireStable) {
     String groupId = group.groupId();
     if (group.topics() == null) {
       return groups
           .fetchOffsets(groupId, null)
-          .thenApply(fetched -> answer(groupId, fetched, allTopics(fetched)));
+          .thenApply(fetched -> answer(groupId, fetched, allTopics(fetched, requireStable)));
     }
     MetadataImage image = controller.image();
     List<OffsetFetchResponseTopics> topics = new ArrayList<>();
@@ -101,9 +99,7 @@ final class OffsetFetchHandler implements Handler<OffsetFetchRequestData> {
         .fetchOffsets(groupId, List.copyOf(wanted.keySet()))
         .thenApply(
             fetched -> {
-              fetched
-                  .offsets()
-                  .forEach((name, offset) -> fill(requireNonNull(wanted.get(name)), offset));
+              wanted.forEach((name, partition) -> fill(partition, name, fetched, requireStable));
               return answer(groupId, fetched, topics);
             });
   }
@@ -112,14 +108,15 @@ final class OffsetFetchHandler implements Handler<OffsetFetchRequestData> {
     return topic == null ? null : topic.name();
   }
 
-  private static List<OffsetFetchResponseTopics> allTopics(FetchedOffsets fetched) {
+  private static List<OffsetFetchResponseTopics> allTopics(
+      FetchedOffsets fetched, boolean requireStable) {
     Map<String, OffsetFetchResponseTopics> topics = new LinkedHashMap<>();
     fetched
         .offsets()
         .forEach(
             (name, offset) -> {
               var partition = new OffsetFetchResponsePartitions().setPartitionIndex(name.index());
-              fill(partition, offset);
+              fill(partition, name, fetched, requireStable);
               topics
                   .computeIfAbsent(
                       name.topic(), topic -> new OffsetFetchResponseTopics().setName(topic))
@@ -130,11 +127,20 @@ final class OffsetFetchHandler implements Handler<OffsetFetchRequestData> {
     return List.copyOf(topics.values());
   }
 
-  private static void fill(OffsetFetchResponsePartitions partition, CommittedOffset offset) {
-    partition
-        .setCommittedOffset(offset.offset())
-        .setCommittedLeaderEpoch(offset.leaderEpoch())
-        .setMetadata(offset.metadata());
+  private static void fill(
+      OffsetFetchResponsePartitions partition,
+      PartitionName name,
+      FetchedOffsets fetched,
+      boolean requireStable) {
+    CommittedOffset offset = fetched.offsets().get(name);
+    if (requireStable && fetched.unstable().contains(name)) {
+      partition.setCommittedOffset(-1).setErrorCode(Errors.UNSTABLE_OFFSET_COMMIT.code());
+    } else if (offset != null) {
+      partition
+          .setCommittedOffset(offset.offset())
+          .setCommittedLeaderEpoch(offset.leaderEpoch())
+          .setMetadata(offset.metadata());
+    }
   }
 
   private static OffsetFetchResponseGroup answer(

@@ -3,6 +3,8 @@ package dev.freshet.server.api.records;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.server.partition.Partition;
+import dev.freshet.server.partition.PartitionRef;
+import dev.freshet.server.partition.Producer;
 import dev.freshet.server.partition.TransactionGate;
 import dev.freshet.storage.batch.BatchRules;
 import dev.freshet.storage.batch.RecordBatch;
@@ -15,6 +17,9 @@ import dev.freshet.storage.log.LogId;
 import dev.freshet.storage.log.Origin;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.apache.kafka.common.message.ProduceResponseData.BatchIndexAndErrorMessage;
@@ -129,24 +134,42 @@ final class PartitionWrite {
     return unverified;
   }
 
-  /** Asks for that word. Afterwards the append is to be tried again; it does nothing if refused. */
-  CompletableFuture<Void> verify() {
+  /** The producer of a batch that needs that word. */
+  Producer producer() {
     RecordBatch batch = requireNonNull(valid);
-    LogId id = partition.log().id();
-    unverified = false;
-    verifications++;
-    origin = origin.verifiedAt(partition.log().end().offset());
-    TransactionGate.Claim claim =
-        new TransactionGate.Claim(
-            requireNonNull(transactionalId),
-            batch.producerId(),
-            batch.producerEpoch(),
-            id.topic(),
-            id.partition());
-    return tools
+    return new Producer(batch.producerId(), batch.producerEpoch());
+  }
+
+  /**
+   * Asks for that word, for writes of one request and one producer. Afterwards each append is to be
+   * tried again; it does nothing if refused.
+   */
+  static CompletableFuture<Void> verify(List<PartitionWrite> writes) {
+    Set<PartitionRef> partitions = new LinkedHashSet<>();
+    for (PartitionWrite write : writes) {
+      write.unverified = false;
+      write.verifications++;
+      write.origin = write.origin.verifiedAt(write.partition.log().end().offset());
+      partitions.add(write.target());
+    }
+    PartitionWrite first = writes.get(0);
+    var claim =
+        TransactionGate.Claim.ofWrite(
+            requireNonNull(first.transactionalId),
+            first.producer(),
+            partitions,
+            first.origin.transactionV2());
+    return first
+        .tools
         .transactions()
-        .admit(claim, origin.transactionV2())
-        .thenAccept(this::acceptVerdict);
+        .admit(claim)
+        .thenAccept(
+            verdict -> writes.forEach(write -> write.acceptVerdict(verdict.on(write.target()))));
+  }
+
+  private PartitionRef target() {
+    LogId id = partition.log().id();
+    return new PartitionRef(id.topic(), id.partition());
   }
 
   private void acceptVerdict(Errors verdict) {

@@ -4,6 +4,11 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.freshet.server.api.Call;
 import dev.freshet.server.api.RefusedRequestException;
+import dev.freshet.server.partition.Producer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.common.message.ProduceResponseData;
@@ -37,6 +42,9 @@ final class Production {
   /** Heavy validations run one after another, so that a request occupies one thread at most. */
   private @Nullable CompletableFuture<Void> heavyWork;
 
+  /** The writes that wait for {@link #verifyTogether}, so that their coordinator syncs once. */
+  private @Nullable Map<Producer, List<PartitionWrite>> unverified;
+
   private volatile @Nullable Throwable failure;
 
   Production(Call call, boolean acknowledged, ProduceResponseData response, ProduceTools tools) {
@@ -65,35 +73,55 @@ final class Production {
     if (!acknowledged) {
       call.dropAnswer();
     }
+    verifyTogether();
     appendedOne();
     return answer;
   }
 
   private void appendOnLoop(PartitionWrite write, long nowMs) {
-    if (write.tryAppend(nowMs, call.loop())) {
-      afterAppend(write);
-    } else {
+    if (!write.tryAppend(nowMs, call.loop())) {
       tools.ioPool().execute(() -> guard(() -> appendBlocking(write)));
+    } else if (write.needsVerification()) {
+      if (unverified == null) {
+        unverified = new HashMap<>();
+      }
+      unverified.computeIfAbsent(write.producer(), producer -> new ArrayList<>()).add(write);
+    } else {
+      afterAppend(write);
     }
   }
 
   private void appendBlocking(PartitionWrite write) {
     write.validateAndAppend();
-    afterAppend(write);
+    if (write.needsVerification()) {
+      verify(List.of(write));
+    } else {
+      afterAppend(write);
+    }
   }
 
-  @SuppressWarnings(
-      "FutureReturnValueIgnored") // A verification cannot fail, and the rest is guarded.
-  private void afterAppend(PartitionWrite write) {
-    if (write.needsVerification()) {
-      write
-          .verify()
-          .thenRunAsync(
-              () -> guard(() -> appendOnLoop(write, tools.clock().wallMs())), call.loop());
-    } else {
-      awaitCommit(write);
-      appendedOne();
+  private void verifyTogether() {
+    Map<Producer, List<PartitionWrite>> waiting = unverified;
+    if (waiting != null) {
+      unverified = null;
+      waiting.values().forEach(this::verify);
     }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // A verdict cannot fail, and the rest is guarded.
+  private void verify(List<PartitionWrite> writes) {
+    Runnable tryAgain =
+        () -> {
+          long nowMs = tools.clock().wallMs();
+          writes.forEach(write -> guard(() -> appendOnLoop(write, nowMs)));
+          verifyTogether();
+        };
+    PartitionWrite.verify(writes).thenRunAsync(tryAgain, call.loop());
+  }
+
+  private void afterAppend(PartitionWrite write) {
+    awaitCommit(write);
+    appendedOne();
   }
 
   /**

@@ -9,6 +9,8 @@ import dev.freshet.server.group.record.GroupRecord.OffsetDeleted;
 import dev.freshet.server.group.record.GroupRecordCodec;
 import dev.freshet.server.group.registry.Group;
 import dev.freshet.server.group.registry.GroupRegistry;
+import dev.freshet.server.group.registry.MemberClaim;
+import dev.freshet.server.partition.Producer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -40,6 +43,7 @@ public final class Offsets {
   private final int maxMetadataLength;
   private final long retentionMs;
   private final Map<String, Map<PartitionName, CommittedOffset>> byGroup = new HashMap<>();
+  private final PendingOffsets pending = new PendingOffsets();
 
   public Offsets(
       GroupRegistry groups,
@@ -55,6 +59,20 @@ public final class Offsets {
   }
 
   public void apply(OffsetCommitted record) {
+    pending.overtake(record.groupId(), new PartitionName(record.topic(), record.partition()));
+    store(record);
+  }
+
+  public void applyPending(OffsetCommitted record, long producerId) {
+    groups.ensureExists(record.groupId());
+    pending.add(producerId, record);
+  }
+
+  public void applyMarker(long producerId, boolean commit) {
+    pending.end(producerId, commit).forEach(this::store);
+  }
+
+  private void store(OffsetCommitted record) {
     groups.ensureExists(record.groupId());
     byGroup
         .computeIfAbsent(record.groupId(), id -> new TreeMap<>())
@@ -62,6 +80,7 @@ public final class Offsets {
   }
 
   public void apply(OffsetDeleted record) {
+    pending.forget(record.groupId(), new PartitionName(record.topic(), record.partition()));
     Map<PartitionName, CommittedOffset> offsets = byGroup.get(record.groupId());
     if (offsets != null) {
       offsets.remove(new PartitionName(record.topic(), record.partition()));
@@ -71,8 +90,9 @@ public final class Offsets {
     }
   }
 
-  public CommitResult commit(CommitRequest request) {
-    Errors refusal = admit(request);
+  /** Commits at once or, given a producer, within its transaction, which must be open. */
+  public CommitResult commit(CommitRequest request, @Nullable Producer producer) {
+    Errors refusal = producer == null ? admit(request) : admitToTransaction(request);
     if (refusal != Errors.NONE) {
       return CommitResult.failed(refusal);
     }
@@ -92,8 +112,9 @@ public final class Offsets {
               entry.topicId(), entry.offset(), entry.leaderEpoch(), metadata, nowMs, expireMs);
       records.add(new OffsetCommitted(request.groupId(), entry.topic(), entry.partition(), offset));
     }
-    if (effects.write(records)) {
-      return new CommitResult(Errors.NONE, oversized);
+    Errors error = write(records, producer);
+    if (error != Errors.RECORD_LIST_TOO_LARGE) {
+      return new CommitResult(error, oversized);
     }
     LOG.warn(
         "A commit of {} offsets for group {} is too large to store. Raise max.message.bytes of __consumer_offsets.",
@@ -106,13 +127,17 @@ public final class Offsets {
   public FetchedOffsets fetch(String groupId, @Nullable List<PartitionName> partitions) {
     Map<PartitionName, CommittedOffset> stored = offsetsOf(groupId);
     Map<PartitionName, CommittedOffset> found = new LinkedHashMap<>();
+    Set<PartitionName> unstable = new HashSet<>();
     for (PartitionName partition : partitions == null ? stored.keySet() : partitions) {
+      if (pending.anyMatch(groupId, partition, offset -> !isOrphan(partition, offset))) {
+        unstable.add(partition);
+      }
       CommittedOffset offset = stored.get(partition);
       if (offset != null && !isOrphan(partition, offset)) {
         found.put(partition, offset);
       }
     }
-    return new FetchedOffsets(Errors.NONE, found);
+    return new FetchedOffsets(Errors.NONE, found, unstable);
   }
 
   /** Deletes offsets at a client's request, except those that the group's members depend on. */
@@ -131,15 +156,14 @@ public final class Offsets {
             .filter(subscribed)
             .collect(Collectors.toSet());
     boolean written =
-        deleteWhere(
+        deleteEvenIfPending(
             groupId,
-            (partition, offset) ->
-                partitions.contains(partition) && !inUse.contains(partition.topic()));
+            partition -> partitions.contains(partition) && !inUse.contains(partition.topic()));
     return new OffsetDeletion(written ? Errors.NONE : Errors.UNKNOWN_SERVER_ERROR, inUse);
   }
 
   public void deleteAll(String groupId) {
-    deleteWhere(groupId, (partition, offset) -> true);
+    deleteEvenIfPending(groupId, partition -> true);
   }
 
   /** Writes the tombstones of offsets whose topic was deleted. */
@@ -167,9 +191,9 @@ public final class Offsets {
             !subscribed.test(partition.topic()) && nowMs >= expiresAtMs(offset, group));
   }
 
-  /** How many offsets a group has in the log. */
+  /** How many offsets a group has in the log, those of open transactions included. */
   public int count(String groupId) {
-    return offsetsOf(groupId).size();
+    return offsetsOf(groupId).size() + pending.partitionsOf(groupId).size();
   }
 
   private Errors admit(CommitRequest request) {
@@ -181,6 +205,28 @@ public final class Offsets {
       return Errors.INVALID_GROUP_ID;
     }
     return request.claim().generation() < 0 ? Errors.NONE : Errors.GROUP_ID_NOT_FOUND;
+  }
+
+  /**
+   * A producer need not say which member it works for, and its commit cannot wait for a rebalance,
+   * which may be waiting for its transaction.
+   */
+  private Errors admitToTransaction(CommitRequest request) {
+    MemberClaim claim = request.claim();
+    boolean anonymous =
+        claim.generation() < 0 && claim.memberId().isEmpty() && claim.instanceId() == null;
+    if (anonymous && groups.get(request.groupId()) != null) {
+      return Errors.NONE;
+    }
+    Errors error = admit(request);
+    return error == Errors.REBALANCE_IN_PROGRESS ? Errors.NONE : error;
+  }
+
+  private Errors write(List<OffsetCommitted> records, @Nullable Producer producer) {
+    if (producer != null) {
+      return effects.writePending(records, producer);
+    }
+    return effects.write(records) ? Errors.NONE : Errors.RECORD_LIST_TOO_LARGE;
   }
 
   private static long expireTimestampMs(long nowMs, long requestedRetentionMs) {
@@ -199,19 +245,32 @@ public final class Offsets {
     return !offset.topicId().equals(topicIds.idOf(partition.topic()));
   }
 
-  /** Writes each tombstone by itself, so that any number of them can be spread over batches. */
-  private boolean deleteWhere(String groupId, BiPredicate<PartitionName, CommittedOffset> doomed) {
-    List<OffsetDeleted> tombstones = new ArrayList<>();
+  /** Spares a partition with a pending commit, which the tombstone would delete as well. */
+  private void deleteWhere(String groupId, BiPredicate<PartitionName, CommittedOffset> doomed) {
+    Set<PartitionName> spared = pending.partitionsOf(groupId);
+    List<PartitionName> partitions = new ArrayList<>();
     offsetsOf(groupId)
         .forEach(
             (partition, offset) -> {
-              if (doomed.test(partition, offset)) {
-                tombstones.add(new OffsetDeleted(groupId, partition.topic(), partition.index()));
+              if (!spared.contains(partition) && doomed.test(partition, offset)) {
+                partitions.add(partition);
               }
             });
+    writeTombstones(groupId, partitions);
+  }
+
+  private boolean deleteEvenIfPending(String groupId, Predicate<PartitionName> doomed) {
+    Set<PartitionName> partitions = new TreeSet<>(offsetsOf(groupId).keySet());
+    partitions.addAll(pending.partitionsOf(groupId));
+    return writeTombstones(groupId, partitions.stream().filter(doomed).toList());
+  }
+
+  /** Writes each by itself, so that any number of them can be spread over batches. */
+  private boolean writeTombstones(String groupId, List<PartitionName> partitions) {
     boolean allWritten = true;
-    for (OffsetDeleted tombstone : tombstones) {
-      allWritten &= effects.write(List.of(tombstone));
+    for (PartitionName partition : partitions) {
+      allWritten &=
+          effects.write(List.of(new OffsetDeleted(groupId, partition.topic(), partition.index())));
     }
     return allWritten;
   }

@@ -1,8 +1,7 @@
 package dev.freshet.server.group.record;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.freshet.server.coordinator.EncodedRecord;
+import dev.freshet.server.coordinator.FieldWriter;
 import dev.freshet.server.coordinator.RecordCodec;
 import dev.freshet.server.group.record.GroupRecord.ClassicGroupDeleted;
 import dev.freshet.server.group.record.GroupRecord.ClassicGroupSettled;
@@ -30,12 +29,9 @@ public final class GroupRecordCodec implements RecordCodec<GroupRecord> {
    */
   private static final int EXPIRE_TIMESTAMP_TAG = 10_000;
 
-  /**
-   * Whether a record, or an answer, has room for a text. One that came in a request may not, as
-   * each byte that was not UTF-8 has become three.
-   */
+  /** Whether a record, or an answer, has room for a text. */
   public static boolean canStore(String text) {
-    return text.length() <= Short.MAX_VALUE / 3 || text.getBytes(UTF_8).length <= Short.MAX_VALUE;
+    return FieldWriter.hasRoomFor(text);
   }
 
   @Override

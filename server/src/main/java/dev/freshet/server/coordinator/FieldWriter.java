@@ -1,4 +1,4 @@
-package dev.freshet.server.group.record;
+package dev.freshet.server.coordinator;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,30 +7,43 @@ import org.apache.kafka.common.protocol.ByteBufferAccessor;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the field types of Kafka's record schemas into a buffer that grows. */
-final class FieldWriter {
+public final class FieldWriter {
   private ByteBuffer buffer = ByteBuffer.allocate(64);
 
-  FieldWriter int16(int value) {
+  /**
+   * Whether a record, or an answer, has room for a text. One that came in a request may not, as
+   * each byte that was not UTF-8 has become three.
+   */
+  public static boolean hasRoomFor(String text) {
+    return text.length() <= Short.MAX_VALUE / 3 || text.getBytes(UTF_8).length <= Short.MAX_VALUE;
+  }
+
+  public FieldWriter int8(int value) {
+    room(Byte.BYTES).put((byte) value);
+    return this;
+  }
+
+  public FieldWriter int16(int value) {
     room(Short.BYTES).putShort((short) value);
     return this;
   }
 
-  FieldWriter int32(int value) {
+  public FieldWriter int32(int value) {
     room(Integer.BYTES).putInt(value);
     return this;
   }
 
-  FieldWriter int64(long value) {
+  public FieldWriter int64(long value) {
     room(Long.BYTES).putLong(value);
     return this;
   }
 
-  FieldWriter unsignedVarint(int value) {
+  public FieldWriter unsignedVarint(int value) {
     new ByteBufferAccessor(room(5)).writeUnsignedVarint(value);
     return this;
   }
 
-  FieldWriter string(@Nullable String value) {
+  public FieldWriter string(@Nullable String value) {
     if (value == null) {
       return int16(-1);
     }
@@ -41,16 +54,16 @@ final class FieldWriter {
     return int16(utf8.length).raw(utf8);
   }
 
-  FieldWriter compactString(String value) {
+  public FieldWriter compactString(String value) {
     byte[] utf8 = value.getBytes(UTF_8);
     return unsignedVarint(utf8.length + 1).raw(utf8);
   }
 
-  FieldWriter bytes(byte[] value) {
+  public FieldWriter bytes(byte[] value) {
     return int32(value.length).raw(value);
   }
 
-  byte[] toArray() {
+  public byte[] toArray() {
     var written = new byte[buffer.position()];
     buffer.get(0, written);
     return written;

@@ -1,0 +1,53 @@
+package dev.freshet.server.metadata;
+
+import dev.freshet.server.config.BrokerConfig;
+import dev.freshet.server.config.BrokerSettings;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.protocol.Errors;
+
+/**
+ * How the coordinators' topics are created. They ask for no more replicas than there are brokers.
+ */
+final class InternalTopics {
+  private InternalTopics() {}
+
+  static NewTopic plan(String name, BrokerConfig config, int brokerCount) throws Refusal {
+    return switch (name) {
+      case TopicNames.CONSUMER_OFFSETS -> offsets(config, brokerCount);
+      case TopicNames.TRANSACTION_STATE -> transactions(config, brokerCount);
+      default ->
+          throw new Refusal(
+              Errors.UNKNOWN_TOPIC_OR_PARTITION, "Freshet has no internal topic '" + name + "'.");
+    };
+  }
+
+  private static NewTopic offsets(BrokerConfig config, int brokerCount) {
+    return new NewTopic(
+        TopicNames.CONSUMER_OFFSETS,
+        config.get(BrokerSettings.OFFSETS_TOPIC_NUM_PARTITIONS),
+        Math.min(config.get(BrokerSettings.OFFSETS_TOPIC_REPLICATION_FACTOR), brokerCount),
+        List.of(),
+        Map.of(
+            "cleanup.policy", "compact",
+            "compression.type", "producer",
+            "segment.bytes", config.get(BrokerSettings.OFFSETS_TOPIC_SEGMENT_BYTES).toString()));
+  }
+
+  private static NewTopic transactions(BrokerConfig config, int brokerCount) {
+    int replicas =
+        Math.min(config.get(BrokerSettings.TRANSACTION_LOG_REPLICATION_FACTOR), brokerCount);
+    int minInSync = Math.min(config.get(BrokerSettings.TRANSACTION_LOG_MIN_ISR), replicas);
+    return new NewTopic(
+        TopicNames.TRANSACTION_STATE,
+        config.get(BrokerSettings.TRANSACTION_LOG_NUM_PARTITIONS),
+        replicas,
+        List.of(),
+        Map.of(
+            "cleanup.policy", "compact",
+            "compression.type", "uncompressed",
+            "min.insync.replicas", Integer.toString(minInSync),
+            "segment.bytes", config.get(BrokerSettings.TRANSACTION_LOG_SEGMENT_BYTES).toString(),
+            "unclean.leader.election.enable", "false"));
+  }
+}

@@ -1,0 +1,4 @@
+package dev.freshet.server.partition;
+
+/** A producer id at one of its epochs. */
+public record Producer(long id, short epoch) {}

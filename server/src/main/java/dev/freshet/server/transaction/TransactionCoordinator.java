@@ -1,0 +1,158 @@
+package dev.freshet.server.transaction;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.freshet.server.config.BrokerConfig;
+import dev.freshet.server.config.BrokerSettings;
+import dev.freshet.server.coordinator.Coordinator;
+import dev.freshet.server.coordinator.CoordinatorTopic;
+import dev.freshet.server.coordinator.Environment;
+import dev.freshet.server.coordinator.FieldWriter;
+import dev.freshet.server.coordinator.InternalTopic;
+import dev.freshet.server.coordinator.Operation;
+import dev.freshet.server.metadata.Controller;
+import dev.freshet.server.metadata.ProducerIds;
+import dev.freshet.server.metadata.TopicImage;
+import dev.freshet.server.metadata.TopicNames;
+import dev.freshet.server.partition.Partitions;
+import dev.freshet.server.partition.Producer;
+import dev.freshet.server.partition.TransactionGate;
+import dev.freshet.server.runtime.Clock;
+import dev.freshet.server.runtime.Futures;
+import dev.freshet.server.runtime.RareLog;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The broker's transactions. Any thread may call it. Its futures never fail: errors are in the
+ * answers.
+ */
+public final class TransactionCoordinator implements TransactionGate, AutoCloseable {
+  /** Keeps the loading of partitions off the way to the broker's first answer. */
+  static final long FIRST_ROUND_DELAY_MS = 250;
+
+  private final Coordinator<TransactionRecord, TransactionState> coordinator;
+  private final Supplier<CompletableFuture<Long>> producerIds;
+  private final int maxTimeoutMs;
+  private final List<Round> rounds;
+
+  TransactionCoordinator(
+      CoordinatorTopic topic,
+      MarkerChannel markers,
+      Supplier<CompletableFuture<Long>> producerIds,
+      BrokerConfig config,
+      Environment environment) {
+    Clock clock = environment.clock();
+    var warnings = new RareLog(LoggerFactory.getLogger(TransactionCoordinator.class), clock);
+    var services = new Services(markers, producerIds, clock, warnings);
+    this.producerIds = producerIds;
+    coordinator =
+        new Coordinator<>(
+            topic,
+            new TransactionCodec(),
+            effects -> new TransactionState(effects, services),
+            environment);
+    maxTimeoutMs = config.get(BrokerSettings.TRANSACTION_MAX_TIMEOUT_MS);
+
+    // A state that is loaded ends its transactions by itself. This loads those that no client
+    // asks for, after a start and after a failed write.
+    var loading = new Round(coordinator, environment, state -> {});
+    loading.repeat(FIRST_ROUND_DELAY_MS, config.get(BrokerSettings.TRANSACTION_ABORT_INTERVAL_MS));
+    int idleMs = config.get(BrokerSettings.TRANSACTIONAL_ID_EXPIRATION_MS);
+    int expiryIntervalMs = config.get(BrokerSettings.TRANSACTION_REMOVE_EXPIRED_INTERVAL_MS);
+    var expiry = new Round(coordinator, environment, state -> state.expire(idleMs));
+    expiry.repeat(expiryIntervalMs, expiryIntervalMs);
+    rounds = List.of(loading, expiry);
+  }
+
+  /** Starts a coordinator. The partitions must already be subscribed to the controller. */
+  public static TransactionCoordinator start(
+      Controller controller,
+      Partitions partitions,
+      MarkerChannel markers,
+      Environment environment) {
+    var transactions =
+        new TransactionCoordinator(
+            new InternalTopic(
+                TopicNames.TRANSACTION_STATE, controller::image, partitions, environment),
+            markers,
+            new ProducerIds(controller)::next,
+            controller.image().brokerConfig(),
+            environment);
+    controller.subscribe(
+        (next, changed, deleted) -> {
+          for (TopicImage topic : deleted) {
+            if (topic.name().equals(TopicNames.TRANSACTION_STATE)) {
+              transactions.coordinator.unloadAll();
+            }
+          }
+        });
+    return transactions;
+  }
+
+  /** Makes a producer that is idempotent only, of which nothing is stored. */
+  public CompletableFuture<Grant> initWithoutId() {
+    return producerIds
+        .get()
+        .thenApply(id -> Grant.of(new Producer(id, (short) 0)))
+        .exceptionally(notStored -> Grant.failed(Errors.COORDINATOR_LOAD_IN_PROGRESS));
+  }
+
+  /**
+   * Gives a transactional id to a producer.
+   *
+   * @param claimed who the producer was, if it only wants a new epoch
+   */
+  public CompletableFuture<Grant> init(String id, int timeoutMs, @Nullable Producer claimed) {
+    if (!id.isEmpty() && (timeoutMs <= 0 || timeoutMs > maxTimeoutMs)) {
+      return completedFuture(Grant.failed(Errors.INVALID_TRANSACTION_TIMEOUT));
+    }
+    return submit(id, (state, reply) -> state.init(id, timeoutMs, claimed, reply), Grant::failed);
+  }
+
+  @Override
+  public CompletableFuture<Verdict> admit(Claim claim) {
+    return submit(
+        claim.transactionalId(), (state, reply) -> state.admit(claim, reply), Verdict::of);
+  }
+
+  public CompletableFuture<Grant> end(String id, Producer producer, Ending ending) {
+    return submit(id, (state, reply) -> state.end(id, producer, ending, reply), Grant::failed);
+  }
+
+  public CompletableFuture<Found> describe(String id) {
+    return submit(id, (state, reply) -> reply.send(state.describe(id)), Found::failed);
+  }
+
+  /** All that this broker coordinates, one answer for each of its partitions. */
+  public CompletableFuture<List<Found>> list() {
+    List<CompletableFuture<Found>> parts = new ArrayList<>();
+    for (int partition = 0; partition < coordinator.partitionCount(); partition++) {
+      parts.add(
+          coordinator.submitTo(
+              partition,
+              (state, reply) -> reply.send(state.list()),
+              error -> Found.failed(error == Errors.NOT_COORDINATOR ? Errors.NONE : error)));
+    }
+    return Futures.allOf(parts);
+  }
+
+  @Override
+  public void close() {
+    rounds.forEach(Round::stop);
+    coordinator.close();
+  }
+
+  private <T> CompletableFuture<T> submit(
+      String id, Operation<TransactionState, T> operation, Function<Errors, T> failure) {
+    return id.isEmpty() || !FieldWriter.hasRoomFor(id)
+        ? completedFuture(failure.apply(Errors.INVALID_REQUEST))
+        : coordinator.submit(id, operation, failure);
+  }
+}
