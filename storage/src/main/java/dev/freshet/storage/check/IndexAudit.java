@@ -14,14 +14,13 @@ final class IndexAudit {
   private final ByteBuffer times;
   private long maxTimestamp = RecordBatch.NO_TIMESTAMP;
   private long indexedTimestamp = RecordBatch.NO_TIMESTAMP;
-  private final boolean complete;
 
-  /** A missing file counts as sound, since the next start rebuilds it. */
+  /** A missing file or an empty time index counts as sound, since the broker rebuilds those. */
   IndexAudit(Disk disk, Path directory, long baseOffset) throws IOException {
     this.baseOffset = baseOffset;
     Path offsetFile = SegmentFile.OFFSET_INDEX.in(directory, baseOffset);
     Path timeFile = SegmentFile.TIME_INDEX.in(directory, baseOffset);
-    complete = disk.exists(offsetFile) && disk.exists(timeFile);
+    boolean complete = disk.exists(offsetFile) && disk.exists(timeFile);
     offsets = ByteBuffer.wrap(complete ? disk.readAll(offsetFile) : new byte[0]);
     times = ByteBuffer.wrap(complete ? disk.readAll(timeFile) : new byte[0]);
   }
@@ -45,7 +44,7 @@ final class IndexAudit {
 
   /** After the last batch of a segment that was synced whole. */
   boolean isSound() {
-    return !complete
+    return times.limit() == 0
         || (!offsets.hasRemaining() && !times.hasRemaining() && indexedTimestamp == maxTimestamp);
   }
 }

@@ -3,6 +3,7 @@ package dev.freshet.storage.disk;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
@@ -100,6 +101,20 @@ public final class SharedFile {
     try {
       owner.disk().rename(path, target);
       path = target;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Replaces the content atomically and durably. Nobody may hold a lease. */
+  public void replace(ByteBuffer content) throws IOException {
+    lock.lock();
+    try {
+      if (retired) {
+        throw new RetiredFileException(path);
+      }
+      closeIfIdle();
+      owner.disk().replace(path, content);
     } finally {
       lock.unlock();
     }

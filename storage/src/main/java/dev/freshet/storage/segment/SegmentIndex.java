@@ -134,13 +134,8 @@ final class SegmentIndex {
   /** Stores what was added for batches that are already synced. */
   void finishLoad() throws IOException {
     indexMaxTimestamp();
-    times.write();
-    if (offsets.hasUnwrittenEntries()) {
-      times.markUnsynced(); // Its entries may be those of a rebuild that was killed.
-    }
-    times.sync();
-    offsets.write();
-    offsets.sync();
+    times.writeAtomically();
+    offsets.writeAtomically();
     shrink();
   }
 

@@ -61,15 +61,6 @@ final class SparseIndex {
     return count - written >= BULK_ENTRIES;
   }
 
-  /** For the writer. */
-  boolean hasUnwrittenEntries() {
-    return written < count;
-  }
-
-  void markUnsynced() {
-    unsynced = true;
-  }
-
   /** For the writer: the size with a number of further entries. */
   long sizeBytesWith(int more) {
     return (long) (count + more) * entryBytes();
@@ -124,12 +115,8 @@ final class SparseIndex {
 
   /** Writes the entries that are only in memory. After a failure it can be called again. */
   void write() throws IOException {
-    if (hasUnwrittenEntries()) {
-      ByteBuffer bytes = ByteBuffer.allocate((count - written) * entryBytes());
-      for (int slot = held - (count - written); slot < held; slot++) {
-        (keyBytes == Long.BYTES ? bytes.putLong(keys[slot]) : bytes.putInt((int) keys[slot]))
-            .putInt(values[slot]);
-      }
+    if (written < count) {
+      ByteBuffer bytes = putUnwritten(ByteBuffer.allocate((count - written) * entryBytes()));
       try (SharedFile.Lease lease = file.lease()) {
         lease.file().write(bytes.flip(), (long) written * entryBytes());
       }
@@ -137,6 +124,31 @@ final class SparseIndex {
       written = count;
     }
     keepInMemory(BULK_ENTRIES);
+  }
+
+  /**
+   * Writes and syncs entries that lie below the recovery point. The next start trusts those unread,
+   * so no crash may leave some of them. Comes before any reader.
+   */
+  void writeAtomically() throws IOException {
+    if (written < count) {
+      ByteBuffer bytes = ByteBuffer.allocate(count * entryBytes());
+      try (SharedFile.Lease lease = file.lease()) {
+        lease.file().read(bytes.limit(written * entryBytes()), 0);
+      }
+      file.replace(putUnwritten(bytes.limit(bytes.capacity())).flip());
+      unsynced = false;
+      written = count;
+    }
+    sync();
+  }
+
+  private ByteBuffer putUnwritten(ByteBuffer bytes) {
+    for (int slot = held - (count - written); slot < held; slot++) {
+      (keyBytes == Long.BYTES ? bytes.putLong(keys[slot]) : bytes.putInt((int) keys[slot]))
+          .putInt(values[slot]);
+    }
+    return bytes;
   }
 
   /** For the writer, once all is written: drops all but the newest entries from memory. */
