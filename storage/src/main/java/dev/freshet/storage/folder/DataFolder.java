@@ -28,7 +28,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
  * lock for those steps.
  */
 public final class DataFolder implements LogHome {
-  private static final String TRASH_SUFFIX = "-delete";
 
   private final Path path;
   private final OpenFiles files;
@@ -58,7 +57,7 @@ public final class DataFolder implements LogHome {
       LogId id = LogDirectory.identify(disk, path, name);
       if (id != null) {
         found.put(name, id);
-      } else if (name.endsWith(TRASH_SUFFIX) && disk.isWritableDirectory(path.resolve(name))) {
+      } else if (LogDirectory.isTrash(name) && disk.isWritableDirectory(path.resolve(name))) {
         trash.add(path.resolve(name));
       }
     }
@@ -178,7 +177,7 @@ public final class DataFolder implements LogHome {
       }
       strikeFromCheckpoints(present);
       for (LogId id : present) {
-        Path renamed = path.resolve(id.topicId() + "-" + id.partition() + TRASH_SUFFIX);
+        Path renamed = path.resolve(LogDirectory.trashName(id));
         disk.rename(path.resolve(id.name()), renamed);
         trash.add(renamed);
       }

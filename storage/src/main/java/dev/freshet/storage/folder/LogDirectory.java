@@ -21,6 +21,7 @@ public final class LogDirectory {
   private static final String METADATA_FILE = "partition.metadata";
   private static final String METADATA_PREFIX = "version: 0\ntopic_id: ";
   private static final int TOPIC_ID_LENGTH = 22;
+  private static final String TRASH_SUFFIX = "-delete";
 
   private LogDirectory() {}
 
@@ -62,6 +63,20 @@ public final class LogDirectory {
     return partitionOf(name) >= 0
         && disk.isWritableDirectory(directory)
         && !SegmentFile.LOG.offsetsIn(disk.list(directory)).isEmpty();
+  }
+
+  /** The name of a deleted log's directory until its files are gone. */
+  static String trashName(LogId id) {
+    return id.topicId() + "-" + id.partition() + TRASH_SUFFIX;
+  }
+
+  /** Whether {@link #trashName} could have made a name. Any other directory is someone else's. */
+  static boolean isTrash(String name) {
+    if (!name.endsWith(TRASH_SUFFIX)) {
+      return false;
+    }
+    String log = name.substring(0, name.length() - TRASH_SUFFIX.length());
+    return partitionOf(log) >= 0 && log.lastIndexOf('-') == TOPIC_ID_LENGTH;
   }
 
   static void deleteSegments(Disk disk, Path directory) throws IOException {
