@@ -67,6 +67,14 @@ public final class LogCheck {
     }
     if (lacksSegment) {
       replaceMissingSegments(directory, marks.startOffset(), recoveryPoint, baseOffsets);
+    } else if (!baseOffsets.isEmpty() && baseOffsets.first() > marks.startOffset()) {
+      report.note(
+          directory
+              + " has no segment for offsets "
+              + marks.startOffset()
+              + " to "
+              + (baseOffsets.first() - 1)
+              + ". Unless retention deleted them just before a crash, they are lost.");
     }
     for (long baseOffset : baseOffsets) {
       Long next = baseOffsets.higher(baseOffset);

@@ -76,6 +76,7 @@ final class LogRecovery {
         || active().writtenBytes() == 0) {
       disk.syncDirectory(directory);
     }
+    warnOfMissingFront(marks.startOffset());
     long startOffset =
         Math.min(nextOffset, Math.max(marks.startOffset(), segments.get(0).baseOffset()));
     return new LogContents(
@@ -85,6 +86,16 @@ final class LogRecovery {
             recoveryPoint, startOffset, nextOffset, Math.min(marks.cleanedOffset(), recoveryPoint)),
         producers,
         epochs);
+  }
+
+  private void warnOfMissingFront(long storedStartOffset) {
+    if (baseOffset(0) > storedStartOffset) {
+      LOG.warn(
+          "{} has no segment for offsets {} to {}. Unless retention deleted them just before a crash, they are lost",
+          directory,
+          storedStartOffset,
+          baseOffset(0) - 1);
+    }
   }
 
   /** The header of the first batch in the active segment, if there is one. */

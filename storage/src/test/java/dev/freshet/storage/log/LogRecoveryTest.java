@@ -14,6 +14,7 @@ import dev.freshet.storage.segment.SegmentFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -88,6 +89,29 @@ class LogRecoveryTest {
     test.restart();
 
     assertThatThrownBy(test::offsets).hasMessageContaining("offsets 10 to 19 are missing");
+  }
+
+  @Test
+  void aMissingFirstSegmentIsLogged() throws Exception {
+    test.checkpoint();
+    test.disk.delete(test.file(LOG, 0));
+
+    assertThat(test.restart()).contains("has no segment for offsets 0 to 9");
+  }
+
+  @Test
+  void aPurgeTakesOnlyTheDirectoriesOfDeletedLogs() throws Exception {
+    for (String name :
+        List.of("photos-to-delete", "orders-0-delete", "C".repeat(22) + "-0-delete")) {
+      test.disk.createDirectory(TestStore.FOLDER.resolve(name));
+    }
+    test.restart();
+
+    test.store.purge();
+
+    assertThat(test.disk.list(TestStore.FOLDER))
+        .filteredOn(name -> name.endsWith("-delete"))
+        .containsOnly("photos-to-delete", "orders-0-delete");
   }
 
   @Test
