@@ -7,6 +7,7 @@ import org.apache.kafka.common.record.internal.CompressionType;
 enum Workload {
   LAUNCH(Section.LIFECYCLE),
   PARTITIONS(Section.LIFECYCLE),
+  REBALANCE(Section.LIFECYCLE),
   PRODUCE(Section.STEADY),
   BATCH(Section.STEADY),
   LZ4(Section.STEADY),
@@ -22,7 +23,7 @@ enum Workload {
 
   /** One table of the report. Only workloads of {@link #STEADY} share broker processes. */
   enum Section {
-    LIFECYCLE("Starting and partitions"),
+    LIFECYCLE("Starting, partitions and rebalances"),
     STEADY("Steady load"),
     SLOW_DISK("Group commit when a sync takes 2 ms"),
     SCALE("Scale");
@@ -44,6 +45,7 @@ enum Workload {
     switch (this) {
       case LAUNCH -> LaunchWorkload.run(trials);
       case PARTITIONS -> PartitionWorkloads.createAndCrash(trials);
+      case REBALANCE -> RebalanceWorkload.run(trials);
       case PRODUCE -> RawWorkloads.produceSingleRecords(trials);
       case BATCH -> RawWorkloads.produceBatches(trials, CompressionType.NONE);
       case LZ4 -> RawWorkloads.produceBatches(trials, CompressionType.LZ4);

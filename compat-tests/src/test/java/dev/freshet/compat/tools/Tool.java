@@ -18,6 +18,7 @@ enum Tool {
   DUMP_LOG("DumpLogSegments"),
   FEATURES("FeatureCommand"),
   GET_OFFSETS("GetOffsetShell"),
+  GROUPS("GroupsCommand"),
   LOG_DIRS("LogDirsCommand"),
   PRODUCER_PERF_TEST("ProducerPerformance"),
   TOPICS("TopicCommand");

@@ -52,6 +52,7 @@ public final class BrokerConfig {
     values = withOneId(values, texts.containsKey(NODE_ID.name()));
     values = withRequestMemory(values, texts.containsKey(QUEUED_MAX_REQUEST_BYTES.name()));
     values.requireOrdered(GROUP_MIN_SESSION_TIMEOUT_MS, GROUP_MAX_SESSION_TIMEOUT_MS);
+    ConsumerGroupSettings.check(values);
     var listeners = new Listeners(values);
     SingleNode.check(values, listeners.ofController());
     var start = new Start(texts, values, listeners.forClients(), DataFolders.of(values), warnings);
@@ -97,14 +98,14 @@ public final class BrokerConfig {
   /** Checks a would-be replacement for the defaults that are stored for the whole cluster. */
   public void validateClusterDefaults(Map<String, String> next) throws ConfigException {
     requireDynamic(next);
-    withOverrides(next, Map.of()).checkTopicDefaults();
-    withOverrides(next, perBroker).checkTopicDefaults();
+    withOverrides(next, Map.of()).checkDynamic();
+    withOverrides(next, perBroker).checkDynamic();
   }
 
   /** Checks a would-be replacement for the overrides that are stored for this broker. */
   public void validatePerBroker(Map<String, String> next) throws ConfigException {
     requireDynamic(next);
-    withOverrides(clusterDefaults, next).checkTopicDefaults();
+    withOverrides(clusterDefaults, next).checkDynamic();
   }
 
   /** The config of a topic with these stored configs of its own. */
@@ -146,6 +147,11 @@ public final class BrokerConfig {
       }
       setting.parse(entry.getValue());
     }
+  }
+
+  private void checkDynamic() throws ConfigException {
+    checkTopicDefaults();
+    ConsumerGroupSettings.check(values);
   }
 
   private void checkTopicDefaults() throws ConfigException {

@@ -376,6 +376,9 @@ public final class BrokerSettings {
           "The segment size that the offsets topic is created with.");
 
   static {
+    for (Setting<?> setting : ConsumerGroupSettings.TABLE.all()) {
+      TABLE.add(setting);
+    }
     for (Setting<?> topicSetting : TopicSettings.all()) {
       for (Synonym synonym : topicSetting.synonyms()) {
         TABLE.add(synonym.setting());

@@ -46,16 +46,21 @@ public final class Descriptions {
   }
 
   /** Every setting of a group that has these configs of its own. */
-  public static List<ConfigEntry> ofGroup(Map<String, String> own) {
+  public static List<ConfigEntry> ofGroup(BrokerConfig broker, Map<String, String> own) {
     Values values = Values.defaultsOf(GroupSettings.TABLE).withStored(own);
     var entries = new ArrayList<ConfigEntry>();
     for (Setting<?> setting : GroupSettings.all()) {
       List<Origin> origins = originIn(own, setting, Source.GROUP);
       String byDefault = setting.defaultText();
-      if (byDefault != null) {
+      String text = values.text(setting);
+      Setting<?> ofBroker = BrokerSettings.find(GroupSettings.nameOfDefault(setting));
+      if (ofBroker != null) {
+        text = origins.isEmpty() ? broker.values().text(ofBroker) : text;
+        origins.addAll(broker.originsOf(ofBroker));
+      } else if (byDefault != null) {
         origins.add(new Origin(GroupSettings.nameOfDefault(setting), byDefault, Source.DEFAULT));
       }
-      addUnlessHidden(entries, new ConfigEntry(setting, values.text(setting), origins));
+      addUnlessHidden(entries, new ConfigEntry(setting, text, origins));
     }
     return entries;
   }

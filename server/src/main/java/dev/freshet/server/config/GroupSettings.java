@@ -15,27 +15,29 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Every group config of Kafka 4.4, within the bounds that Kafka's default settings put on it. They
- * concern consumer, share and streams groups, and none acts on a classic group.
+ * Every group config of Kafka 4.4. Those of consumer groups act, within bounds that the broker's
+ * settings give. Those of share and streams groups are only stored, within the bounds of Kafka's
+ * defaults.
  */
 public final class GroupSettings {
   static final Table TABLE = new Table();
 
   static {
     for (String protocol : List.of("consumer", "share", "streams")) {
+      boolean boundedByBroker = protocol.equals("consumer");
       TABLE.add(
           protocol + ".session.timeout.ms",
-          ints(45_000, 60_000),
+          boundedByBroker ? ints(1) : ints(45_000, 60_000),
           45_000,
           "How long a silent member stays in the group.");
       TABLE.add(
           protocol + ".heartbeat.interval.ms",
-          ints(5000, 15_000),
+          boundedByBroker ? ints(1) : ints(5000, 15_000),
           5000,
           "How often members are told to send a heartbeat.");
       TABLE.add(
           protocol + ".assignment.interval.ms",
-          ints(0, 15_000),
+          boundedByBroker ? ints(0) : ints(0, 15_000),
           1000,
           "The least time between two assignments.");
       TABLE.add(
@@ -121,8 +123,10 @@ public final class GroupSettings {
   }
 
   /** Checks the whole of one group's configs. */
-  public static void validate(Map<String, String> configs) throws ConfigException {
+  public static void validate(BrokerConfig broker, Map<String, String> configs)
+      throws ConfigException {
     TABLE.parseStrictly("group", configs);
+    ConsumerGroupSettings.checkGroup(broker.values(), configs);
   }
 
   /** The name under which Kafka lists a config's default: its broker setting's, if it has one. */

@@ -54,9 +54,17 @@ public final class FieldWriter {
     return int16(utf8.length).raw(utf8);
   }
 
-  public FieldWriter compactString(String value) {
+  /** The length of a string or array in a flexible version. */
+  public FieldWriter compactLength(int length) {
+    return unsignedVarint(length + 1);
+  }
+
+  public FieldWriter compactString(@Nullable String value) {
+    if (value == null) {
+      return compactLength(-1);
+    }
     byte[] utf8 = value.getBytes(UTF_8);
-    return unsignedVarint(utf8.length + 1).raw(utf8);
+    return compactLength(utf8.length).raw(utf8);
   }
 
   public FieldWriter bytes(byte[] value) {
@@ -69,7 +77,7 @@ public final class FieldWriter {
     return written;
   }
 
-  private FieldWriter raw(byte[] value) {
+  public FieldWriter raw(byte[] value) {
     room(value.length).put(value);
     return this;
   }

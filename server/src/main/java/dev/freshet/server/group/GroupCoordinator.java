@@ -14,6 +14,10 @@ import dev.freshet.server.group.classic.JoinResult;
 import dev.freshet.server.group.classic.LeaveResult;
 import dev.freshet.server.group.classic.SyncRequest;
 import dev.freshet.server.group.classic.SyncResult;
+import dev.freshet.server.group.consumer.ClusterView;
+import dev.freshet.server.group.consumer.ConsumerGroupDescription;
+import dev.freshet.server.group.consumer.Heartbeat;
+import dev.freshet.server.group.consumer.HeartbeatResult;
 import dev.freshet.server.group.offsets.CommitRequest;
 import dev.freshet.server.group.offsets.CommitResult;
 import dev.freshet.server.group.offsets.FetchedOffsets;
@@ -51,6 +55,7 @@ public final class GroupCoordinator implements AutoCloseable {
   GroupCoordinator(
       CoordinatorTopic topic,
       TopicIds topicIds,
+      Supplier<ClusterView> views,
       BrokerConfig config,
       Environment environment,
       Supplier<UUID> randomIds) {
@@ -58,7 +63,7 @@ public final class GroupCoordinator implements AutoCloseable {
         new Coordinator<>(
             topic,
             new GroupRecordCodec(),
-            effects -> new GroupState(effects, config, topicIds, randomIds),
+            effects -> new GroupState(effects, config, topicIds, views, randomIds),
             environment);
     this.sweeper =
         new Sweeper(
@@ -87,7 +92,7 @@ public final class GroupCoordinator implements AutoCloseable {
   public CompletableFuture<JoinResult> join(JoinRequest request) {
     return submitNamed(
         request.groupId(),
-        (state, reply) -> state.classic.join(request, reply),
+        (state, reply) -> state.classicProtocolOf(request.groupId()).join(request, reply),
         error -> JoinResult.failed(error, request.memberId()));
   }
 
@@ -95,7 +100,7 @@ public final class GroupCoordinator implements AutoCloseable {
     // A load forgets a rebalance that was under way, so the member may as well join again.
     return submitNamed(
         request.groupId(),
-        (state, reply) -> state.classic.sync(request, reply),
+        (state, reply) -> state.classicProtocolOf(request.groupId()).sync(request, reply),
         error -> SyncResult.failed(whileLoading(error, Errors.REBALANCE_IN_PROGRESS)));
   }
 
@@ -103,14 +108,22 @@ public final class GroupCoordinator implements AutoCloseable {
     // No session runs during a load, so the member has nothing to fear or to do.
     return submitNamed(
         groupId,
-        (state, reply) -> state.classic.heartbeat(groupId, claim, reply),
+        (state, reply) -> state.classicProtocolOf(groupId).heartbeat(groupId, claim, reply),
         error -> whileLoading(error, Errors.NONE));
+  }
+
+  /** Takes a heartbeat of the consumer protocol that has no {@linkplain Heartbeat#flaw flaw}. */
+  public CompletableFuture<HeartbeatResult> heartbeat(Heartbeat request) {
+    return submitNamed(
+        request.groupId(),
+        (state, reply) -> state.consumers.heartbeat(request, reply),
+        error -> HeartbeatResult.failed(error, null));
   }
 
   public CompletableFuture<LeaveResult> leave(String groupId, List<MemberClaim> leavers) {
     return submitNamed(
         groupId,
-        (state, reply) -> reply.send(state.classic.leave(groupId, leavers)),
+        (state, reply) -> reply.send(state.classicProtocolOf(groupId).leave(groupId, leavers)),
         LeaveResult::failed);
   }
 
@@ -140,12 +153,14 @@ public final class GroupCoordinator implements AutoCloseable {
         partition, (state, reply) -> reply.send(state.endTransaction(end)), error -> error);
   }
 
-  /** Looks up the offsets of some partitions or, given null, of all. */
+  /**
+   * Looks up the offsets of some partitions or, given null, of all. Only a member needs a claim.
+   */
   public CompletableFuture<FetchedOffsets> fetchOffsets(
-      String groupId, @Nullable List<PartitionName> partitions) {
+      String groupId, @Nullable MemberClaim claim, @Nullable List<PartitionName> partitions) {
     return coordinator.submit(
         groupId,
-        (state, reply) -> reply.send(state.offsets.fetch(groupId, partitions)),
+        (state, reply) -> reply.send(state.offsets.fetch(groupId, claim, partitions)),
         FetchedOffsets::failed);
   }
 
@@ -162,6 +177,13 @@ public final class GroupCoordinator implements AutoCloseable {
         groupId,
         (state, reply) -> reply.send(state.classic.describe(groupId)),
         GroupDescription::failed);
+  }
+
+  public CompletableFuture<ConsumerGroupDescription> describeConsumerGroup(String groupId) {
+    return submitNamed(
+        groupId,
+        (state, reply) -> reply.send(state.consumers.describe(groupId)),
+        error -> ConsumerGroupDescription.failed(error, null));
   }
 
   public CompletableFuture<Errors> delete(String groupId) {

@@ -5,10 +5,14 @@ import dev.freshet.server.config.BrokerSettings;
 import dev.freshet.server.coordinator.Effects;
 import dev.freshet.server.coordinator.StateMachine;
 import dev.freshet.server.group.classic.ClassicGroups;
+import dev.freshet.server.group.classic.ClassicProtocol;
 import dev.freshet.server.group.classic.ClassicSettings;
+import dev.freshet.server.group.consumer.ClusterView;
+import dev.freshet.server.group.consumer.ConsumerGroups;
 import dev.freshet.server.group.offsets.Offsets;
 import dev.freshet.server.group.offsets.TopicIds;
 import dev.freshet.server.group.offsets.TransactionalCommits;
+import dev.freshet.server.group.record.ConsumerGroupRecord;
 import dev.freshet.server.group.record.GroupRecord;
 import dev.freshet.server.group.record.GroupRecord.ClassicGroupDeleted;
 import dev.freshet.server.group.record.GroupRecord.ClassicGroupSettled;
@@ -32,11 +36,13 @@ final class GroupState implements StateMachine<GroupRecord> {
   final Offsets offsets;
   final TransactionalCommits transactionalCommits;
   final ClassicGroups classic;
+  final ConsumerGroups consumers;
 
   GroupState(
       Effects<GroupRecord> effects,
       BrokerConfig config,
       TopicIds topicIds,
+      Supplier<ClusterView> views,
       Supplier<UUID> randomIds) {
     this.effects = effects;
     this.offsets =
@@ -54,6 +60,7 @@ final class GroupState implements StateMachine<GroupRecord> {
             config.get(BrokerSettings.GROUP_INITIAL_REBALANCE_DELAY_MS),
             config.get(BrokerSettings.GROUP_MAX_SIZE));
     this.classic = new ClassicGroups(groups, effects, settings, randomIds);
+    this.consumers = new ConsumerGroups(groups, effects, views, classic, config, randomIds);
   }
 
   @Override
@@ -62,6 +69,8 @@ final class GroupState implements StateMachine<GroupRecord> {
       offsets.apply(committed);
     } else if (record instanceof OffsetDeleted deleted) {
       offsets.apply(deleted);
+    } else if (record instanceof ConsumerGroupRecord ofConsumers) {
+      consumers.apply(ofConsumers);
     } else if (record instanceof ClassicGroupSettled settled) {
       classic.apply(settled);
     } else {
@@ -83,6 +92,11 @@ final class GroupState implements StateMachine<GroupRecord> {
   @Override
   public void onLoaded() {
     classic.onLoaded();
+    consumers.onLoaded();
+  }
+
+  ClassicProtocol classicProtocolOf(String groupId) {
+    return consumers.classicProtocolOf(groupId);
   }
 
   Errors endTransaction(TransactionEnd end) {
@@ -115,6 +129,6 @@ final class GroupState implements StateMachine<GroupRecord> {
     return group != null
         && group.isEmpty()
         && offsets.count(groupId) == 0
-        && effects.write(List.of(group.tombstone()));
+        && effects.write(group.tombstones());
   }
 }

@@ -2,6 +2,7 @@ package dev.freshet.server.group;
 
 import dev.freshet.server.coordinator.Environment;
 import dev.freshet.server.coordinator.InternalTopic;
+import dev.freshet.server.group.consumer.ClusterView;
 import dev.freshet.server.group.offsets.TopicIds;
 import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.MetadataListener;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class TopicFollower implements MetadataListener, TopicIds {
   private final GroupCoordinator groups;
   private volatile MetadataImage image;
+  private volatile ClusterView view;
 
   TopicFollower(
       MetadataImage image,
@@ -28,9 +30,11 @@ final class TopicFollower implements MetadataListener, TopicIds {
       Environment environment,
       Supplier<UUID> randomIds) {
     this.image = image;
+    this.view = new ImageView(image);
     var topic =
         new InternalTopic(TopicNames.CONSUMER_OFFSETS, () -> this.image, partitions, environment);
-    this.groups = new GroupCoordinator(topic, this, image.brokerConfig(), environment, randomIds);
+    this.groups =
+        new GroupCoordinator(topic, this, () -> view, image.brokerConfig(), environment, randomIds);
   }
 
   GroupCoordinator groups() {
@@ -46,6 +50,7 @@ final class TopicFollower implements MetadataListener, TopicIds {
   @Override
   public void onChange(MetadataImage next, List<TopicImage> changed, List<TopicImage> deleted) {
     image = next;
+    view = new ImageView(next);
     for (TopicImage topic : deleted) {
       if (topic.name().equals(TopicNames.CONSUMER_OFFSETS)) {
         groups.onOwnTopicDeleted();

@@ -11,7 +11,7 @@ import org.apache.kafka.common.message.ApiVersionsResponseData.SupportedFeatureK
  */
 public final class Features {
   /** Clients keep the levels of the highest epoch that they have seen: raise it with any level. */
-  private static final long EPOCH = 2;
+  private static final long EPOCH = 3;
 
   private static final int FIRST_VERSION_WITH_LEVEL_ZERO = 4;
 
@@ -23,7 +23,7 @@ public final class Features {
           // 4.4-IV2. No client changes its requests on this one, but consoles show it as the Kafka
           // release, and take a broker that lacks it for an ancient one.
           new Feature("metadata.version", (short) 33),
-          new Feature("group.version", (short) 0),
+          new Feature("group.version", (short) 1),
           new Feature("transaction.version", (short) 2));
 
   private Features() {}

@@ -33,7 +33,7 @@ public final class ClientPattern {
   /**
    * An upper bound: a repeat that follows a group or a quotation may cover all that came before.
    */
-  private static double expandedSize(String expression) {
+  public static double expandedSize(String expression) {
     double size = 0;
     int counted = 0;
     var repeats = Pattern.compile("([)E]?)\\{(?:\\d+,)?(\\d+),?\\}").matcher(expression);

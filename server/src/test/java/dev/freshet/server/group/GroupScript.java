@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.ConfigException;
+import dev.freshet.server.config.ConsumerGroupTiming;
 import dev.freshet.server.coordinator.Environment;
 import dev.freshet.server.coordinator.MemoryLog;
+import dev.freshet.server.group.assignor.AssignableTopic;
 import dev.freshet.server.group.classic.JoinRequest;
 import dev.freshet.server.group.classic.JoinResult;
 import dev.freshet.server.group.classic.MemberProfile;
@@ -48,6 +50,8 @@ abstract class GroupScript {
   private final List<Throwable> fatal = new ArrayList<>();
   private long lastId;
   GroupCoordinator groups;
+  FixedView view =
+      new FixedView(Map.of(), Map.of(), new ConsumerGroupTiming(SESSION_MS, 1000, 1000));
 
   @BeforeEach
   void start() {
@@ -61,8 +65,8 @@ abstract class GroupScript {
     assertThat(fatal).isEmpty();
   }
 
-  void restartWith(String setting, long value) {
-    settings.put(setting, Long.toString(value));
+  void restartWith(String setting, Object value) {
+    settings.put(setting, value.toString());
     restart();
   }
 
@@ -75,6 +79,7 @@ abstract class GroupScript {
           new GroupCoordinator(
               log,
               topics::get,
+              () -> view,
               BrokerConfig.parse(settings),
               new Environment(clock, pool, List.of(eventLoop), fatal::add),
               () -> new UUID(0, ++lastId));
@@ -84,7 +89,21 @@ abstract class GroupScript {
   }
 
   void createTopic(String name) {
-    topics.put(name, new Uuid(1, ++lastId));
+    createTopic(name, 4);
+  }
+
+  void createTopic(String name, int partitionCount) {
+    topics.put(name, new Uuid(++lastId * 0x9E3779B97F4A7C15L, lastId));
+    setPartitionCount(name, partitionCount);
+  }
+
+  void setPartitionCount(String name, int partitionCount) {
+    view = view.with(name, new AssignableTopic(topics.get(name), partitionCount));
+  }
+
+  void deleteTopic(String name) {
+    topics.remove(name);
+    view = view.with(name, null);
   }
 
   /** Forms a stable group, led by the first. Each member is assigned its own id. */
@@ -130,7 +149,7 @@ abstract class GroupScript {
 
   /** The group's offsets of partition 0, by topic. */
   Map<String, Long> offsets() {
-    FetchedOffsets fetched = now(groups.fetchOffsets(GROUP, null));
+    FetchedOffsets fetched = now(groups.fetchOffsets(GROUP, null, null));
     assertThat(fetched.error()).isEqualTo(Errors.NONE);
     Map<String, Long> offsets = new HashMap<>();
     fetched.offsets().forEach((name, offset) -> offsets.put(name.topic(), offset.offset()));
@@ -149,7 +168,7 @@ abstract class GroupScript {
     String clientId = "client";
     String protocolType = "consumer";
     List<String> protocols = List.of("range");
-    byte[] metadata = {0, 0, 0, 0, 0, 1, 0, 6, 'o', 'r', 'd', 'e', 'r', 's'};
+    byte[] metadata = {0, 0, 0, 0, 0, 1, 0, 6, 'o', 'r', 'd', 'e', 'r', 's', 0, 0, 0, 0};
     int sessionMs = SESSION_MS;
     int rebalanceMs = REBALANCE_MS;
     boolean modern = true;

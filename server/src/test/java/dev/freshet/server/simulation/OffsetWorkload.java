@@ -120,8 +120,9 @@ final class OffsetWorkload implements Workload {
   }
 
   private static Map<PartitionName, CommittedOffset> fetch(Life life, String group) {
-    life.tasks.finish(life.groups.fetchOffsets(group, null)); // The first may find it loading.
-    FetchedOffsets fetched = life.tasks.finish(life.groups.fetchOffsets(group, null));
+    life.tasks.finish(
+        life.groups.fetchOffsets(group, null, null)); // The first may find it loading.
+    FetchedOffsets fetched = life.tasks.finish(life.groups.fetchOffsets(group, null, null));
     assertThat(fetched.error()).isEqualTo(Errors.NONE);
     return fetched.offsets();
   }

@@ -95,7 +95,7 @@ record Alteration(ResourceRef target, List<Operation> operations, boolean keepsO
       operation.applyTo(next, settingOf(type, operation.name()));
     }
     if (type == ConfigResource.Type.GROUP) {
-      GroupSettings.validate(next);
+      GroupSettings.validate(broker, next);
     }
     try {
       if (type == ConfigResource.Type.CLUSTER) {

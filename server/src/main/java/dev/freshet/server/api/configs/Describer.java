@@ -87,7 +87,7 @@ final class Describer {
           case TOPIC -> Descriptions.ofTopic(image.brokerConfig(), resource.ownConfigs());
           case BROKER -> Descriptions.ofBroker(image.brokerConfig());
           case CLUSTER -> Descriptions.ofCluster(resource.ownConfigs());
-          case GROUP -> Descriptions.ofGroup(resource.ownConfigs());
+          case GROUP -> Descriptions.ofGroup(image.brokerConfig(), resource.ownConfigs());
         };
     var lines = new ArrayList<Line>();
     var strings = new ObjectSerializationCache();

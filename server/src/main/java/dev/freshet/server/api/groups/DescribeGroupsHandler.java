@@ -24,7 +24,7 @@ import org.apache.kafka.common.protocol.Errors;
  */
 final class DescribeGroupsHandler implements Handler<DescribeGroupsRequestData> {
   /** One bit for each ACL operation: read, delete, describe, describe configs and alter configs. */
-  private static final int ALL_GROUP_OPERATIONS = 1 << 3 | 1 << 6 | 1 << 8 | 1 << 10 | 1 << 11;
+  static final int ALL_GROUP_OPERATIONS = 1 << 3 | 1 << 6 | 1 << 8 | 1 << 10 | 1 << 11;
 
   private final GroupCoordinator groups;
 

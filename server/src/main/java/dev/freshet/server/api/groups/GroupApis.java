@@ -21,6 +21,8 @@ public final class GroupApis {
         new DescribeGroupsHandler(groups).api(),
         new ListGroupsHandler(groups).api(),
         new DeleteGroupsHandler(groups).api(),
+        new ConsumerGroupHeartbeatHandler(groups).api(),
+        new ConsumerGroupDescribeHandler(groups, controller).api(),
         new OffsetDeleteHandler(groups, controller).api());
   }
 }

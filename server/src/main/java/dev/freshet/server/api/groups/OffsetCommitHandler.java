@@ -22,7 +22,7 @@ import org.apache.kafka.common.protocol.Errors;
 
 /**
  * OffsetCommit. Versions 2 to 4 carry a retention time, 6 adds the leader epoch, 7 static members,
- * 9 an error for a group that does not exist, and 10 names topics by id.
+ * 9 member epochs and an error for a group that does not exist, and 10 names topics by id.
  */
 final class OffsetCommitHandler implements Handler<OffsetCommitRequestData> {
   private final GroupCoordinator groups;
@@ -61,7 +61,10 @@ final class OffsetCommitHandler implements Handler<OffsetCommitRequestData> {
     }
     var claim =
         new MemberClaim(
-            request.memberId(), request.groupInstanceId(), request.generationIdOrMemberEpoch());
+            request.memberId(),
+            request.groupInstanceId(),
+            request.generationIdOrMemberEpoch(),
+            /* knowsMemberEpochs= */ version >= 9);
     CompletableFuture<CommitResult> result =
         groups.commitOffsets(
             new CommitRequest(

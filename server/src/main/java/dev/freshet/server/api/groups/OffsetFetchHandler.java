@@ -7,6 +7,7 @@ import dev.freshet.server.group.GroupCoordinator;
 import dev.freshet.server.group.offsets.FetchedOffsets;
 import dev.freshet.server.group.offsets.PartitionName;
 import dev.freshet.server.group.record.CommittedOffset;
+import dev.freshet.server.group.registry.MemberClaim;
 import dev.freshet.server.metadata.Controller;
 import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.TopicImage;
@@ -17,6 +18,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.message.OffsetFetchRequestData;
@@ -73,9 +75,14 @@ final class OffsetFetchHandler implements Handler<OffsetFetchRequestData> {
   private CompletableFuture<OffsetFetchResponseGroup> fetch(
       OffsetFetchRequestGroup group, boolean byId, boolean requireStable) {
     String groupId = group.groupId();
+    MemberClaim claim =
+        group.memberId() == null && group.memberEpoch() < 0
+            ? null
+            : new MemberClaim(
+                Objects.requireNonNullElse(group.memberId(), ""), null, group.memberEpoch());
     if (group.topics() == null) {
       return groups
-          .fetchOffsets(groupId, null)
+          .fetchOffsets(groupId, claim, null)
           .thenApply(fetched -> answer(groupId, fetched, allTopics(fetched, requireStable)));
     }
     MetadataImage image = controller.image();
@@ -96,7 +103,7 @@ final class OffsetFetchHandler implements Handler<OffsetFetchRequestData> {
       }
     }
     return groups
-        .fetchOffsets(groupId, List.copyOf(wanted.keySet()))
+        .fetchOffsets(groupId, claim, List.copyOf(wanted.keySet()))
         .thenApply(
             fetched -> {
               wanted.forEach((name, partition) -> fill(partition, name, fetched, requireStable));

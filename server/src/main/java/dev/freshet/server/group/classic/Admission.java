@@ -51,14 +51,23 @@ final class Admission {
     }
   }
 
-  private Errors check(ClassicGroup group, JoinRequest request) {
+  Errors checkAlone(JoinRequest request) {
     MemberProfile profile = request.profile();
     if (profile.sessionTimeoutMs() < settings.minSessionTimeoutMs()
         || profile.sessionTimeoutMs() > settings.maxSessionTimeoutMs()) {
       return Errors.INVALID_SESSION_TIMEOUT;
     }
-    if (!canStore(request)) {
-      return Errors.INVALID_REQUEST;
+    return canStore(request) ? Errors.NONE : Errors.INVALID_REQUEST;
+  }
+
+  String newMemberId(MemberProfile profile) {
+    return memberId(profile, randomIds.get());
+  }
+
+  private Errors check(ClassicGroup group, JoinRequest request) {
+    Errors error = checkAlone(request);
+    if (error != Errors.NONE) {
+      return error;
     }
     if (!request.memberId().isEmpty() && groups.get(group.id) == null) {
       return Errors.UNKNOWN_MEMBER_ID;
@@ -67,7 +76,7 @@ final class Admission {
         group.isEmpty()
             ? !request.protocolType().isEmpty()
             : request.protocolType().equals(group.protocolType);
-    return typeFits && group.roster.firstSharedProtocol(profile) != null
+    return typeFits && group.roster.firstSharedProtocol(request.profile()) != null
         ? Errors.NONE
         : Errors.INCONSISTENT_GROUP_PROTOCOL;
   }
@@ -111,7 +120,7 @@ final class Admission {
   private void joinWithoutId(ClassicGroup group, JoinRequest request, Reply<JoinResult> reply) {
     groups.put(group.id, group);
     MemberProfile profile = request.profile();
-    String memberId = memberId(profile, randomIds.get());
+    String memberId = newMemberId(profile);
     Member predecessor = group.roster.getStatic(profile.instanceId());
     if (predecessor != null) {
       succeed(group, predecessor, new Member(memberId, profile), request, reply);

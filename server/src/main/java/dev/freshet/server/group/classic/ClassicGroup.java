@@ -189,8 +189,8 @@ final class ClassicGroup implements Group {
   }
 
   @Override
-  public GroupRecord tombstone() {
-    return new GroupRecord.ClassicGroupDeleted(id);
+  public List<GroupRecord> tombstones() {
+    return List.of(new GroupRecord.ClassicGroupDeleted(id));
   }
 
   private List<StoredMember> storedMembers(

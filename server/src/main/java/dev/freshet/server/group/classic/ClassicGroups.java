@@ -8,6 +8,7 @@ import dev.freshet.server.group.record.GroupRecord.ClassicGroupSettled;
 import dev.freshet.server.group.registry.Group;
 import dev.freshet.server.group.registry.GroupRegistry;
 import dev.freshet.server.group.registry.MemberClaim;
+import dev.freshet.server.runtime.Clock;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -17,7 +18,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** The classic protocol for one coordinator partition. Owned by that partition's executor. */
-public final class ClassicGroups {
+public final class ClassicGroups implements ClassicProtocol {
   private final GroupRegistry groups;
   private final Effects<GroupRecord> effects;
   private final int maxSize;
@@ -54,20 +55,71 @@ public final class ClassicGroups {
   /** Gives every stored member a whole session in which to find its coordinator again. */
   public void onLoaded() {
     replaying = false;
-    for (Group each : groups.all()) {
-      if (each instanceof ClassicGroup group) {
-        group.roster.list().forEach(member -> rebalancer.startSession(group, member));
-        if (group.roster.size() > maxSize) {
-          rebalancer.rebalance(group);
-        }
+    groups.ids().forEach(this::resume);
+  }
+
+  /** Starts the clocks of a group that was loaded, or that another protocol has just written. */
+  public void resume(String groupId) {
+    ClassicGroup group = find(groupId);
+    if (group != null && !group.isEmpty()) {
+      group.roster.list().forEach(member -> rebalancer.startSession(group, member));
+      if (group.roster.size() > maxSize || group.leaderId.isEmpty()) {
+        rebalancer.rebalance(group);
       }
     }
   }
 
+  /** Returns null unless the id names a classic group that has members. */
+  public @Nullable Handover handover(String groupId) {
+    ClassicGroup group = find(groupId);
+    if (group == null || group.roster.size() == 0) {
+      return null;
+    }
+    return new Handover(
+        group.generation,
+        group.protocolType,
+        group.roster.list().stream()
+            .map(member -> new Handover.Seat(member.id, member.profile, member.assignment))
+            .toList());
+  }
+
+  /**
+   * Writes another protocol's group in place of whatever has the id, unless that is too large to
+   * store. Members that are waiting are told to join again.
+   */
+  public boolean replace(String groupId, List<GroupRecord> successor) {
+    Group old = groups.get(groupId);
+    List<GroupRecord> records = new ArrayList<>(old == null ? List.of() : old.tombstones());
+    records.addAll(successor);
+    if (!effects.write(records)) {
+      return false;
+    }
+    if (old instanceof ClassicGroup group) {
+      group.phaseTimer.cancel();
+      group.pendingIds.values().forEach(Clock.Timer::cancel);
+      group
+          .roster
+          .list()
+          .forEach(member -> group.roster.remove(member, Errors.REBALANCE_IN_PROGRESS));
+    }
+    return true;
+  }
+
+  /** Checks what must hold of a join whatever its group is like. */
+  public Errors checkAlone(JoinRequest request) {
+    return admission.checkAlone(request);
+  }
+
+  public String newMemberId(MemberProfile profile) {
+    return admission.newMemberId(profile);
+  }
+
+  @Override
   public void join(JoinRequest request, Reply<JoinResult> reply) {
     admission.join(request, reply);
   }
 
+  @Override
   public void sync(SyncRequest request, Reply<SyncResult> reply) {
     ClassicGroup group = find(request.groupId());
     Errors error = group == null ? Errors.UNKNOWN_MEMBER_ID : checkSync(group, request);
@@ -89,6 +141,7 @@ public final class ClassicGroups {
     }
   }
 
+  @Override
   public void heartbeat(String groupId, MemberClaim claim, Reply<Errors> reply) {
     ClassicGroup group = find(groupId);
     Errors error = group == null ? Errors.UNKNOWN_MEMBER_ID : group.verify(claim);
@@ -100,7 +153,7 @@ public final class ClassicGroups {
     reply.sendNow(group.phase == Phase.JOINING ? Errors.REBALANCE_IN_PROGRESS : Errors.NONE);
   }
 
-  /** Removes members, of any generation. An instance id is enough to name a static one. */
+  @Override
   public LeaveResult leave(String groupId, List<MemberClaim> leavers) {
     ClassicGroup group = find(groupId);
     if (group == null) {
@@ -125,7 +178,7 @@ public final class ClassicGroups {
     if (group instanceof ClassicGroup classic) {
       return classic.describe();
     }
-    return group == null
+    return group == null || !group.listing().type().equals("classic")
         ? new GroupDescription(Errors.GROUP_ID_NOT_FOUND, "Dead", "", "", List.of())
         : new GroupDescription(Errors.NONE, group.listing().state(), "", "", List.of());
   }

@@ -7,6 +7,7 @@ import dev.freshet.server.group.record.GroupRecord;
 import dev.freshet.server.group.record.GroupRecord.OffsetCommitted;
 import dev.freshet.server.group.record.GroupRecord.OffsetDeleted;
 import dev.freshet.server.group.record.GroupRecordCodec;
+import dev.freshet.server.group.record.PartitionId;
 import dev.freshet.server.group.registry.Group;
 import dev.freshet.server.group.registry.GroupRegistry;
 import dev.freshet.server.group.registry.MemberClaim;
@@ -124,7 +125,13 @@ public final class Offsets {
   }
 
   /** Looks up the offsets of some partitions or, given null, of all. */
-  public FetchedOffsets fetch(String groupId, @Nullable List<PartitionName> partitions) {
+  public FetchedOffsets fetch(
+      String groupId, @Nullable MemberClaim claim, @Nullable List<PartitionName> partitions) {
+    Group group = groups.get(groupId);
+    Errors refusal = group == null || claim == null ? Errors.NONE : group.admitFetch(claim);
+    if (refusal != Errors.NONE) {
+      return FetchedOffsets.failed(refusal);
+    }
     Map<PartitionName, CommittedOffset> stored = offsetsOf(groupId);
     Map<PartitionName, CommittedOffset> found = new LinkedHashMap<>();
     Set<PartitionName> unstable = new HashSet<>();
@@ -199,7 +206,14 @@ public final class Offsets {
   private Errors admit(CommitRequest request) {
     Group group = groups.get(request.groupId());
     if (group != null) {
-      return group.admitCommit(request.claim());
+      Errors error = group.admitCommit(request.claim());
+      for (int i = 0; error == Errors.NONE && i < request.entries().size(); i++) {
+        CommitRequest.Entry entry = request.entries().get(i);
+        error =
+            group.admitCommitOf(
+                request.claim(), new PartitionId(entry.topicId(), entry.partition()));
+      }
+      return error;
     }
     if (!GroupRecordCodec.canStore(request.groupId())) {
       return Errors.INVALID_GROUP_ID;

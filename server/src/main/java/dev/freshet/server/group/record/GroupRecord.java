@@ -4,7 +4,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A change to the durable state of a group. */
-public sealed interface GroupRecord {
+public sealed interface GroupRecord
+    permits GroupRecord.OffsetCommitted,
+        GroupRecord.OffsetDeleted,
+        GroupRecord.ClassicGroupSettled,
+        GroupRecord.ClassicGroupDeleted,
+        ConsumerGroupRecord {
   /** A partition's committed offset, which replaces the one before. */
   record OffsetCommitted(String groupId, String topic, int partition, CommittedOffset offset)
       implements GroupRecord {}
@@ -15,6 +20,8 @@ public sealed interface GroupRecord {
   /**
    * The whole of a classic group, written whenever it settles: stable, or else empty.
    *
+   * @param leaderId null if the group is empty, or has come from the consumer protocol and has yet
+   *     to rebalance
    * @param stateTimestampMs when it settled
    */
   record ClassicGroupSettled(

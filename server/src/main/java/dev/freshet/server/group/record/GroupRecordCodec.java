@@ -43,6 +43,8 @@ public final class GroupRecordCodec implements RecordCodec<GroupRecord> {
     } else if (record instanceof OffsetDeleted deleted) {
       return new EncodedRecord(
           offsetKey(deleted.groupId(), deleted.topic(), deleted.partition()), null);
+    } else if (record instanceof ConsumerGroupRecord ofConsumers) {
+      return ConsumerRecordWriter.encode(ofConsumers);
     } else if (record instanceof ClassicGroupSettled group) {
       return new EncodedRecord(groupKey(group.groupId()), groupValue(group));
     } else {
@@ -53,7 +55,8 @@ public final class GroupRecordCodec implements RecordCodec<GroupRecord> {
   @Override
   public @Nullable GroupRecord decode(ByteBuffer keyBytes, @Nullable ByteBuffer value) {
     var key = new ByteBufferAccessor(keyBytes);
-    return switch (key.readShort()) {
+    short type = key.readShort();
+    return switch (type) {
       case OFFSET_TYPE -> {
         String groupId = readString(key);
         String topic = readString(key);
@@ -66,7 +69,7 @@ public final class GroupRecordCodec implements RecordCodec<GroupRecord> {
         String groupId = readString(key);
         yield value == null ? new ClassicGroupDeleted(groupId) : readGroup(groupId, value);
       }
-      default -> null;
+      default -> ConsumerRecordReader.decode(type, key, value);
     };
   }
 
@@ -162,7 +165,7 @@ public final class GroupRecordCodec implements RecordCodec<GroupRecord> {
     return members;
   }
 
-  private static Readable open(ByteBuffer value, int expectedVersion) {
+  static Readable open(ByteBuffer value, int expectedVersion) {
     short version = value.getShort();
     if (version != expectedVersion) {
       throw new IllegalArgumentException(
@@ -171,7 +174,7 @@ public final class GroupRecordCodec implements RecordCodec<GroupRecord> {
     return new ByteBufferAccessor(value);
   }
 
-  private static String readString(Readable in) {
+  static String readString(Readable in) {
     return in.readString(in.readShort());
   }
 

@@ -1,6 +1,8 @@
 package dev.freshet.server.group.registry;
 
 import dev.freshet.server.group.record.GroupRecord;
+import dev.freshet.server.group.record.PartitionId;
+import java.util.List;
 import java.util.function.Predicate;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,18 @@ public interface Group {
   /** Decides whether a client may commit offsets. A member that may is thereby seen alive. */
   Errors admitCommit(MemberClaim claim);
 
-  /** The record that deletes it. */
-  GroupRecord tombstone();
+  /**
+   * Decides about one partition of a commit that was admitted. A refusal fails the whole commit.
+   */
+  default Errors admitCommitOf(MemberClaim claim, PartitionId partition) {
+    return Errors.NONE;
+  }
+
+  /** Decides whether a client that says it is a member may read offsets. */
+  default Errors admitFetch(MemberClaim claim) {
+    return Errors.NONE;
+  }
+
+  /** The records that delete it. */
+  List<GroupRecord> tombstones();
 }

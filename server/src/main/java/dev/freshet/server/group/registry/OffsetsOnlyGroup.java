@@ -1,6 +1,7 @@
 package dev.freshet.server.group.registry;
 
 import dev.freshet.server.group.record.GroupRecord;
+import java.util.List;
 import java.util.function.Predicate;
 import org.apache.kafka.common.protocol.Errors;
 
@@ -40,7 +41,7 @@ record OffsetsOnlyGroup(String id) implements Group {
   }
 
   @Override
-  public GroupRecord tombstone() {
-    return new GroupRecord.ClassicGroupDeleted(id);
+  public List<GroupRecord> tombstones() {
+    return List.of(new GroupRecord.ClassicGroupDeleted(id));
   }
 }

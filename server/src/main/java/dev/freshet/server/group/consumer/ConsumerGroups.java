@@ -1,0 +1,122 @@
+package dev.freshet.server.group.consumer;
+
+import dev.freshet.server.config.BrokerConfig;
+import dev.freshet.server.config.ConfigException;
+import dev.freshet.server.config.ConsumerGroupSettings;
+import dev.freshet.server.coordinator.Effects;
+import dev.freshet.server.coordinator.Reply;
+import dev.freshet.server.group.classic.ClassicGroups;
+import dev.freshet.server.group.classic.ClassicProtocol;
+import dev.freshet.server.group.consumer.ConsumerGroupDescription.MemberDescription;
+import dev.freshet.server.group.record.ConsumerGroupRecord;
+import dev.freshet.server.group.record.ConsumerGroupRecord.GroupEpochDeleted;
+import dev.freshet.server.group.record.GroupRecord;
+import dev.freshet.server.group.registry.Group;
+import dev.freshet.server.group.registry.GroupRegistry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** The consumer protocol for one coordinator partition. Owned by that partition's executor. */
+public final class ConsumerGroups {
+  private final GroupRegistry groups;
+  private final Supplier<ClusterView> views;
+  private final ClassicGroups classic;
+  private final Planner planner;
+  private final Migration migration;
+  private final Membership membership;
+  private final Heartbeats heartbeats;
+
+  public ConsumerGroups(
+      GroupRegistry groups,
+      Effects<GroupRecord> effects,
+      Supplier<ClusterView> views,
+      ClassicGroups classic,
+      BrokerConfig config,
+      Supplier<UUID> randomIds) {
+    this.groups = groups;
+    this.views = views;
+    this.classic = classic;
+    this.planner = new Planner(effects, config);
+    this.migration = new Migration(groups, effects, views, classic, config);
+    this.membership =
+        new Membership(
+            effects, views, planner, migration, config.get(ConsumerGroupSettings.MAX_SIZE));
+    this.heartbeats =
+        new Heartbeats(groups, effects, views, planner, membership, migration, randomIds);
+  }
+
+  public void apply(ConsumerGroupRecord record) {
+    if (groups.get(record.groupId()) instanceof ConsumerGroup group) {
+      if (record instanceof GroupEpochDeleted) {
+        groups.remove(group.id);
+      } else {
+        group.apply(record);
+      }
+    } else if (!record.isTombstone()) {
+      var group = new ConsumerGroup(record.groupId());
+      groups.put(group.id, group);
+      group.apply(record);
+    }
+  }
+
+  public void onLoaded() {
+    for (Group each : groups.all()) {
+      if (each instanceof ConsumerGroup group) {
+        membership.resume(group);
+      }
+    }
+  }
+
+  /** Takes a heartbeat that has no {@linkplain Heartbeat#flaw flaw}. */
+  public void heartbeat(Heartbeat request, Reply<HeartbeatResult> reply) {
+    try {
+      HeartbeatResult result = heartbeats.answer(request);
+      boolean nothingNew =
+          request.isBare() && result.epoch() == request.epoch() && result.assignment() == null;
+      if (nothingNew) {
+        reply.sendNow(result);
+      } else {
+        reply.send(result);
+      }
+    } catch (Refusal e) {
+      reply.send(HeartbeatResult.failed(e.error, e.getMessage()));
+    }
+  }
+
+  /** Whoever serves the classic protocol for a group id just now. */
+  public ClassicProtocol classicProtocolOf(String groupId) {
+    return groups.get(groupId) instanceof ConsumerGroup group
+        ? new ClassicMembers(group, views.get(), classic, planner, membership, migration)
+        : classic;
+  }
+
+  public ConsumerGroupDescription describe(String groupId) {
+    Group found = groups.get(groupId);
+    if (!(found instanceof ConsumerGroup group)) {
+      return ConsumerGroupDescription.failed(Errors.GROUP_ID_NOT_FOUND, notFound(groupId, found));
+    }
+    List<MemberDescription> members = new ArrayList<>(group.size());
+    for (Member member : group.members()) {
+      members.add(
+          new MemberDescription(member.id, member.metadata, member.holdings, member.target));
+    }
+    return new ConsumerGroupDescription(
+        Errors.NONE,
+        null,
+        group.state(),
+        group.epoch,
+        group.targetEpoch,
+        planner.assignorOf(group).label(),
+        members);
+  }
+
+  static String notFound(String groupId, @Nullable Group other) {
+    return "Group "
+        + ConfigException.printable(groupId)
+        + (other == null ? " not found." : " is not a consumer group.");
+  }
+}

@@ -1,0 +1,188 @@
+package dev.freshet.server.group.consumer;
+
+import dev.freshet.server.config.ConfigException;
+import dev.freshet.server.coordinator.Effects;
+import dev.freshet.server.group.record.GroupRecord;
+import dev.freshet.server.group.record.Holdings;
+import dev.freshet.server.group.record.MemberMetadata;
+import dev.freshet.server.group.registry.Group;
+import dev.freshet.server.group.registry.GroupRegistry;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides what a ConsumerGroupHeartbeat means: a join, a departure, or a step toward the target.
+ */
+final class Heartbeats {
+  private final GroupRegistry groups;
+  private final Effects<GroupRecord> effects;
+  private final Supplier<ClusterView> views;
+  private final Planner planner;
+  private final Membership membership;
+  private final Migration migration;
+  private final Supplier<UUID> randomIds;
+
+  Heartbeats(
+      GroupRegistry groups,
+      Effects<GroupRecord> effects,
+      Supplier<ClusterView> views,
+      Planner planner,
+      Membership membership,
+      Migration migration,
+      Supplier<UUID> randomIds) {
+    this.groups = groups;
+    this.effects = effects;
+    this.views = views;
+    this.planner = planner;
+    this.membership = membership;
+    this.migration = migration;
+    this.randomIds = randomIds;
+  }
+
+  HeartbeatResult answer(Heartbeat request) throws Refusal {
+    if (request.assignor() != null) {
+      planner.checkOffered(request.assignor());
+    }
+    if (request.epoch() == Holdings.JOINING) {
+      return join(request);
+    }
+    Group found = groups.get(request.groupId());
+    if (!(found instanceof ConsumerGroup group)) {
+      throw new Refusal(
+          Errors.GROUP_ID_NOT_FOUND, ConsumerGroups.notFound(request.groupId(), found));
+    }
+    Member member = identify(group, request);
+    if (request.epoch() < 0) {
+      return leave(group, member, request);
+    }
+    checkEpoch(member.holdings, request);
+    if (request.regex() != null && !request.regex().equals(member.metadata.regex())) {
+      TopicRegex.check(request.regex());
+    }
+    membership.admit(group, member, member.id, request.appliedTo(member.metadata));
+    return advance(group, member, request);
+  }
+
+  private HeartbeatResult join(Heartbeat request) throws Refusal {
+    if (request.regex() != null && !request.regex().isEmpty()) {
+      TopicRegex.check(request.regex());
+    }
+    ConsumerGroup group;
+    if (groups.get(request.groupId()) instanceof ConsumerGroup existing) {
+      group = existing;
+    } else {
+      group = migration.createOrUpgrade(request.groupId(), request.instanceId());
+      membership.resume(group);
+    }
+    try {
+      String memberId = request.memberId().isEmpty() ? newMemberId() : request.memberId();
+      Member former = formerSelf(group, memberId, request.instanceId());
+      Member member =
+          membership.admit(group, former, memberId, request.appliedTo(MemberMetadata.BLANK));
+      member.clearDeadline();
+      return advance(group, member, request);
+    } catch (Refusal e) {
+      migration.downgradeIfDue(group);
+      throw e;
+    }
+  }
+
+  /** A member may repeat its join, as when it missed the answer. Another instance must wait. */
+  private @Nullable Member formerSelf(
+      ConsumerGroup group, String memberId, @Nullable String instanceId) throws Refusal {
+    Member instance = group.staticMember(instanceId);
+    if (instance != null
+        && !instance.id.equals(memberId)
+        && !instance.isClassic()
+        && instance.holdings.epoch() != Holdings.AWAY) {
+      throw new Refusal(
+          Errors.UNRELEASED_INSTANCE_ID,
+          "The instance id is in use by member "
+              + ConfigException.printable(instance.id)
+              + ", which has not left the group.");
+    }
+    Member former = instance != null ? instance : group.member(memberId);
+    if (former == null) {
+      membership.checkRoom(group);
+    }
+    return former;
+  }
+
+  private HeartbeatResult advance(ConsumerGroup group, Member member, Heartbeat request)
+      throws Refusal {
+    Holdings before = member.holdings;
+    membership.reconcile(group, member, request.epoch(), request.owned());
+    Holdings after = member.holdings;
+    boolean mayNotKnow =
+        request.isFull()
+            || request.epoch() != before.epoch()
+            || !after.assigned().equals(before.assigned());
+    int intervalMs =
+        group.pace.heartbeatIntervalMs(
+            effects.sessionTimeMs(),
+            group.isStable() && !group.topics.isBehind(),
+            group.size(),
+            views.get().timingOf(group.id));
+    return new HeartbeatResult(
+        Errors.NONE,
+        null,
+        member.id,
+        after.epoch(),
+        intervalMs,
+        mayNotKnow ? after.assigned().keySet() : null);
+  }
+
+  private HeartbeatResult leave(ConsumerGroup group, Member member, Heartbeat request)
+      throws Refusal {
+    if (request.epoch() == Heartbeat.LEAVING) {
+      membership.remove(group, member);
+      migration.downgradeIfDue(group);
+    } else {
+      membership.vacate(group, member);
+    }
+    return new HeartbeatResult(Errors.NONE, null, member.id, request.epoch(), 0, null);
+  }
+
+  private static Member identify(ConsumerGroup group, Heartbeat request) throws Refusal {
+    Errors error = group.identify(request.memberId(), request.instanceId());
+    if (error == Errors.FENCED_INSTANCE_ID) {
+      throw new Refusal(error, "Another member has taken over the instance id.");
+    }
+    Member member = group.member(request.memberId());
+    if (error != Errors.NONE || member == null || member.isClassic()) {
+      throw new Refusal(
+          Errors.UNKNOWN_MEMBER_ID,
+          "Member "
+              + ConfigException.printable(request.memberId())
+              + " is not a member of group "
+              + ConfigException.printable(group.id)
+              + ".");
+    }
+    return member;
+  }
+
+  /**
+   * The epoch before is good too, from a member that missed an answer and uses nothing of others.
+   */
+  private static void checkEpoch(Holdings holdings, Heartbeat request) throws Refusal {
+    boolean missedAnswer =
+        request.epoch() == holdings.previousEpoch()
+            && request.owned() != null
+            && request.owned().stream()
+                .allMatch(partition -> holdings.heldSince(partition) != null);
+    if (request.epoch() != holdings.epoch() && !missedAnswer) {
+      throw new Refusal(
+          Errors.FENCED_MEMBER_EPOCH,
+          "The member has epoch %d, not %d. It must give up its partitions and join again."
+              .formatted(holdings.epoch(), request.epoch()));
+    }
+  }
+
+  private String newMemberId() {
+    UUID random = randomIds.get();
+    return new Uuid(random.getMostSignificantBits(), random.getLeastSignificantBits()).toString();
+  }
+}

@@ -1,0 +1,116 @@
+package dev.freshet.server.group.consumer;
+
+import dev.freshet.server.config.BrokerConfig;
+import dev.freshet.server.config.ConfigException;
+import dev.freshet.server.config.ConsumerGroupSettings;
+import dev.freshet.server.coordinator.Effects;
+import dev.freshet.server.group.assignor.Assignor;
+import dev.freshet.server.group.assignor.Cohort;
+import dev.freshet.server.group.assignor.Cohort.Subscriber;
+import dev.freshet.server.group.record.ConsumerGroupRecord.GroupEpoch;
+import dev.freshet.server.group.record.ConsumerGroupRecord.MemberTargeted;
+import dev.freshet.server.group.record.ConsumerGroupRecord.TargetEpoch;
+import dev.freshet.server.group.record.GroupRecord;
+import dev.freshet.server.group.record.MemberMetadata;
+import dev.freshet.server.group.record.PartitionId;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Keeps the members' targets in step with their subscriptions and the topics. */
+final class Planner {
+  private final Effects<GroupRecord> effects;
+  private final List<Assignor> assignors = new ArrayList<>();
+
+  Planner(Effects<GroupRecord> effects, BrokerConfig config) {
+    this.effects = effects;
+    for (String label : config.get(ConsumerGroupSettings.ASSIGNORS)) {
+      assignors.add(Assignor.valueOf(label.toUpperCase(Locale.ROOT)));
+    }
+  }
+
+  void checkOffered(String label) throws Refusal {
+    List<String> offered = assignors.stream().map(Assignor::label).toList();
+    if (!offered.contains(label)) {
+      throw new Refusal(
+          Errors.UNSUPPORTED_ASSIGNOR,
+          "ServerAssignor "
+              + ConfigException.printable(label)
+              + " is not supported. Supported assignors: "
+              + String.join(", ", offered)
+              + ".");
+    }
+  }
+
+  /** The assignor with the most votes; among equals, the first that the broker lists. */
+  Assignor assignorOf(ConsumerGroup group) {
+    return Collections.max(
+        assignors, Comparator.comparingInt(each -> group.assignorVotes.of(each.label())));
+  }
+
+  /** Computes new targets if they are needed and due. Otherwise it takes constant time. */
+  void update(ConsumerGroup group, ClusterView view) throws Refusal {
+    group.topics.follow(view);
+    if (!group.topics.isResolved()) {
+      return;
+    }
+    if (group.topics.takeChange()
+        && group.epoch == group.targetEpoch
+        && group.topics.hash(view) != group.topicsHash) {
+      write(group.nextEpoch());
+    }
+    if (group.epoch > group.targetEpoch && group.pace.mayAssign(effects.sessionTimeMs())) {
+      assign(group, view);
+    }
+  }
+
+  /**
+   * Targets are written one by one, so that no batch limits the size of a group. If a crash keeps
+   * only some, the target epoch is still behind, and the group is assigned again.
+   */
+  private void assign(ConsumerGroup group, ClusterView view) throws Refusal {
+    Map<String, Set<PartitionId>> targets = assignorOf(group).assign(cohorts(group, view));
+    int size = group.size() + targets.values().stream().mapToInt(Set::size).sum();
+    group.pace.assigned(effects.sessionTimeMs(), size, view.timingOf(group.id));
+    for (Member member : group.members()) {
+      Set<PartitionId> target = targets.getOrDefault(member.id, Set.of());
+      if (!target.equals(member.target)) {
+        write(new MemberTargeted(group.id, member.id, target));
+      }
+    }
+    long topicsHash = group.topics.hash(view);
+    if (topicsHash != group.topicsHash) {
+      write(new GroupEpoch(group.id, group.epoch, topicsHash));
+    }
+    write(new TargetEpoch(group.id, group.epoch, effects.wallMs()));
+  }
+
+  private static List<Cohort> cohorts(ConsumerGroup group, ClusterView view) {
+    record Subscription(Set<String> names, String regex) {}
+    Map<Subscription, Cohort> cohorts = new LinkedHashMap<>();
+    for (Member member : group.members()) {
+      MemberMetadata metadata = member.metadata;
+      cohorts
+          .computeIfAbsent(
+              new Subscription(metadata.topicNames(), metadata.regex()),
+              key ->
+                  new Cohort(
+                      group.topics.resolve(key.names(), key.regex(), view), new ArrayList<>()))
+          .members()
+          .add(new Subscriber(member.id, metadata.instanceId(), member.target));
+    }
+    return List.copyOf(cohorts.values());
+  }
+
+  private void write(GroupRecord record) throws Refusal {
+    if (!effects.write(List.of(record))) {
+      throw Refusal.tooLarge();
+    }
+  }
+}

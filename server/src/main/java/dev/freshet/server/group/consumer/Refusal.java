@@ -1,0 +1,21 @@
+package dev.freshet.server.group.consumer;
+
+import org.apache.kafka.common.protocol.Errors;
+
+/** Ends a heartbeat with an error for its client. It never leaves this package. */
+final class Refusal extends Exception {
+  private static final long serialVersionUID = 1;
+
+  final Errors error;
+
+  Refusal(Errors error, String message) {
+    super(message, null, /* enableSuppression= */ false, /* writableStackTrace= */ false);
+    this.error = error;
+  }
+
+  static Refusal tooLarge() {
+    return new Refusal(
+        Errors.UNKNOWN_SERVER_ERROR,
+        "The state of the group is too large to store. Raise max.message.bytes of __consumer_offsets.");
+  }
+}

@@ -1,0 +1,57 @@
+package dev.freshet.server.group;
+
+import dev.freshet.server.config.ConsumerGroupTiming;
+import dev.freshet.server.group.assignor.AssignableTopic;
+import dev.freshet.server.group.consumer.ClusterView;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.kafka.common.Uuid;
+
+/** Metadata for tests. Like the broker's, it is replaced rather than changed. */
+final class FixedView implements ClusterView {
+  private final Map<String, AssignableTopic> byName;
+  private final Map<Uuid, String> names;
+  private final ConsumerGroupTiming timing;
+
+  FixedView(
+      Map<String, AssignableTopic> byName, Map<Uuid, String> names, ConsumerGroupTiming timing) {
+    this.byName = byName;
+    this.names = names;
+    this.timing = timing;
+  }
+
+  /** A view with a topic added, changed or, given null, deleted. */
+  FixedView with(String name, AssignableTopic topic) {
+    Map<String, AssignableTopic> next = new TreeMap<>(byName);
+    next.compute(name, (key, old) -> topic);
+    Map<Uuid, String> nextNames = new HashMap<>();
+    next.forEach((key, each) -> nextNames.put(each.id(), key));
+    return new FixedView(next, nextNames, timing);
+  }
+
+  FixedView with(ConsumerGroupTiming next) {
+    return new FixedView(byName, names, next);
+  }
+
+  @Override
+  public AssignableTopic topic(String name) {
+    return byName.get(name);
+  }
+
+  @Override
+  public String nameOf(Uuid topicId) {
+    return names.get(topicId);
+  }
+
+  @Override
+  public List<String> topicNames() {
+    return List.copyOf(byName.keySet());
+  }
+
+  @Override
+  public ConsumerGroupTiming timingOf(String groupId) {
+    return timing;
+  }
+}
