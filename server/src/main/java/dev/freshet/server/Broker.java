@@ -151,7 +151,7 @@ public final class Broker implements AutoCloseable {
     String endpoints = register(controller, network, home);
 
     List<Api<?>> apis = new ArrayList<>();
-    apis.addAll(ClusterApis.of(controller));
+    apis.addAll(ClusterApis.of(controller, partitions));
     apis.addAll(TopicApis.of(controller));
     apis.addAll(ConfigApis.of(controller));
     apis.addAll(GroupApis.of(groups, controller));

@@ -23,6 +23,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
+import org.apache.kafka.common.message.DescribeTopicPartitionsRequestData;
+import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData;
+import org.apache.kafka.common.message.MetadataRequestData;
+import org.apache.kafka.common.message.MetadataResponseData;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.AfterAll;
@@ -31,6 +35,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /**
@@ -70,6 +75,8 @@ class CheckTest {
   @AutoClose private final BrokerProcess broker = BrokerProcess.create();
   private final Map<Damage, OnePartition> logs = new EnumMap<>(Damage.class);
   private final Map<Damage, Errors> fetchErrorsBeforeRepair = new EnumMap<>(Damage.class);
+  private MetadataResponseData metadataBeforeRepair;
+  private DescribeTopicPartitionsResponseData describedBeforeRepair;
   private Finished whileRunning;
   private Finished beforeDamage;
   private Finished check;
@@ -101,6 +108,8 @@ class CheckTest {
       logs.forEach(
           (damage, log) ->
               fetchErrorsBeforeRepair.put(damage, error(client.fetch(log.topic(), 0, 8))));
+      metadataBeforeRepair = client.call(new MetadataRequestData().setTopics(null), 13);
+      describedBeforeRepair = client.call(new DescribeTopicPartitionsRequestData(), 0);
     }
     broker.stop();
     brokerLog = broker.log();
@@ -156,6 +165,23 @@ class CheckTest {
                 + "/00000000000000000000.log is damaged at position "
                 + 7 * BATCH_BYTES)
         .contains("freshet check --repair");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "NONE, 1, NONE",
+    "SEALED_SEGMENT_CUT, -1, LEADER_NOT_AVAILABLE",
+    "FOLDER_DELETED, -1, LEADER_NOT_AVAILABLE"
+  })
+  void anOfflinePartitionIsShownWithoutALeader(Damage damage, int leader, Errors error) {
+    String topic = logs.get(damage).topic().name();
+    var shown = metadataBeforeRepair.topics().find(topic).partitions().get(0);
+    var described = describedBeforeRepair.topics().find(topic).partitions().get(0);
+
+    assertThat(shown.errorCode()).isEqualTo(error.code());
+    assertThat(List.of(shown.leaderId(), described.leaderId())).containsOnly(leader);
+    assertThat(List.of(shown.offlineReplicas(), described.offlineReplicas()))
+        .containsOnly(leader < 0 ? List.of(BrokerProcess.NODE_ID) : List.of());
   }
 
   @ParameterizedTest

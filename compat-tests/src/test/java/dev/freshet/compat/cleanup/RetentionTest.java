@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.compat.harness.Batch;
 import dev.freshet.compat.harness.BrokerProcess;
+import dev.freshet.compat.harness.Differs;
 import dev.freshet.compat.harness.Eventually;
 import dev.freshet.compat.harness.OnePartition;
 import dev.freshet.compat.harness.Requests;
@@ -70,6 +71,23 @@ class RetentionTest {
       awaitAnotherPass();
 
       assertThat(values(log.fetch(0))).startsWith("old");
+    }
+  }
+
+  @Test
+  @Differs("delete-delay")
+  void anExpiredSegmentsFilesGoAtOnce() {
+    try (var log = EagerCleanup.partition(broker, AN_HOUR, "file.delete.delay.ms=3600000")) {
+      log.append(wholeSegment(longAgo));
+      log.append(wholeSegment(now));
+
+      awaitStart(log, 1);
+
+      Eventually.holds(
+          () ->
+              assertThat(log.files(broker, ""))
+                  .isNotEmpty()
+                  .noneMatch(file -> file.toString().contains("0".repeat(20) + ".log")));
     }
   }
 

@@ -194,6 +194,22 @@ class MetadataTest extends OnSharedBroker {
   }
 
   @Test
+  @FreshetOnly // A bound of Freshet's own.
+  void namesThatShareAHashAreAnsweredInTime() {
+    List<String> names = List.of("");
+    while (names.size() < 8192) {
+      names = names.stream().flatMap(name -> Stream.of(name + "Aa", name + "BB")).toList();
+    }
+
+    try (var client = broker.connect()) {
+      client.send(byName(names.toArray(String[]::new)).setAllowAutoTopicCreation(false), 13);
+
+      // The answer stays unread, since Kafka's classes would take minutes to decode it.
+      assertThat(client.isClosedByBroker()).isFalse();
+    }
+  }
+
+  @Test
   @FreshetOnly // On Kafka this is a race.
   void aPartitionIsWritableAsSoonAsMetadataShowsIt() throws Exception {
     try (var creator = broker.connect()) {

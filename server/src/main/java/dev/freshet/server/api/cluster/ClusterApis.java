@@ -2,16 +2,17 @@ package dev.freshet.server.api.cluster;
 
 import dev.freshet.server.api.Api;
 import dev.freshet.server.metadata.Controller;
+import dev.freshet.server.partition.Partitions;
 import java.util.List;
 
 /** The table rows of this package's handlers. */
 public final class ClusterApis {
   private ClusterApis() {}
 
-  public static List<Api<?>> of(Controller controller) {
+  public static List<Api<?>> of(Controller controller, Partitions partitions) {
     return List.of(
-        new MetadataHandler(controller).api(),
+        new MetadataHandler(controller, partitions).api(),
         new DescribeClusterHandler(controller).api(),
-        new DescribeTopicPartitionsHandler(controller).api());
+        new DescribeTopicPartitionsHandler(controller, partitions).api());
   }
 }

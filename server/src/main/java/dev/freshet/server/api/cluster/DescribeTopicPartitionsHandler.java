@@ -11,6 +11,7 @@ import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.PartitionImage;
 import dev.freshet.server.metadata.TopicImage;
 import dev.freshet.server.metadata.TopicNames;
+import dev.freshet.server.partition.Partitions;
 import dev.freshet.server.runtime.KeyedLists;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -32,9 +33,11 @@ import org.apache.kafka.common.protocol.Errors;
  */
 final class DescribeTopicPartitionsHandler implements Handler<DescribeTopicPartitionsRequestData> {
   private final Controller controller;
+  private final Partitions partitions;
 
-  DescribeTopicPartitionsHandler(Controller controller) {
+  DescribeTopicPartitionsHandler(Controller controller, Partitions partitions) {
     this.controller = controller;
+    this.partitions = partitions;
   }
 
   Api<DescribeTopicPartitionsRequestData> api() {
@@ -74,7 +77,7 @@ final class DescribeTopicPartitionsHandler implements Handler<DescribeTopicParti
     return completedFuture(page(image, names, firstName, firstIndex, limit));
   }
 
-  private static DescribeTopicPartitionsResponseData page(
+  private DescribeTopicPartitionsResponseData page(
       MetadataImage image, Collection<String> names, String firstName, int firstIndex, int limit) {
     List<DescribeTopicPartitionsResponseTopic> topics = new ArrayList<>();
     int room = limit;
@@ -111,7 +114,7 @@ final class DescribeTopicPartitionsHandler implements Handler<DescribeTopicParti
     return response;
   }
 
-  private static DescribeTopicPartitionsResponseTopic describe(TopicImage topic, int from, int to) {
+  private DescribeTopicPartitionsResponseTopic describe(TopicImage topic, int from, int to) {
     var described =
         new DescribeTopicPartitionsResponseTopic()
             .setName(topic.name())
@@ -120,15 +123,17 @@ final class DescribeTopicPartitionsHandler implements Handler<DescribeTopicParti
             .setTopicAuthorizedOperations(AuthorizedOperations.ON_TOPIC);
     for (int index = from; index < to; index++) {
       PartitionImage partition = topic.partitions().get(index);
+      var availability = Availability.of(partitions, topic, index);
       described
           .partitions()
           .add(
               new DescribeTopicPartitionsResponsePartition()
                   .setPartitionIndex(index)
-                  .setLeaderId(partition.leader())
+                  .setLeaderId(availability.leader())
                   .setLeaderEpoch(partition.leaderEpoch())
                   .setReplicaNodes(partition.replicas())
-                  .setIsrNodes(partition.isr())
+                  .setIsrNodes(availability.isr())
+                  .setOfflineReplicas(availability.offlineReplicas())
                   .setEligibleLeaderReplicas(List.of())
                   .setLastKnownElr(List.of()));
     }

@@ -13,6 +13,7 @@ import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.PartitionImage;
 import dev.freshet.server.metadata.TopicImage;
 import dev.freshet.server.metadata.TopicNames;
+import dev.freshet.server.partition.Partitions;
 import dev.freshet.server.runtime.KeyedLists;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -42,9 +43,11 @@ final class MetadataHandler implements Handler<MetadataRequestData> {
   private static final int FIRST_VERSION_BY_ID = 12;
 
   private final Controller controller;
+  private final Partitions partitions;
 
-  MetadataHandler(Controller controller) {
+  MetadataHandler(Controller controller, Partitions partitions) {
     this.controller = controller;
+    this.partitions = partitions;
   }
 
   Api<MetadataRequestData> api() {
@@ -115,7 +118,7 @@ final class MetadataHandler implements Handler<MetadataRequestData> {
     return List.copyOf(missing);
   }
 
-  private static MetadataResponseData answer(
+  private MetadataResponseData answer(
       Call call, MetadataRequestData request, MetadataImage image, Map<String, Errors> notCreated) {
     var response =
         new MetadataResponseData()
@@ -155,7 +158,7 @@ final class MetadataHandler implements Handler<MetadataRequestData> {
     return withTopics(response, topics);
   }
 
-  private static void addListed(
+  private void addListed(
       List<MetadataResponseTopic> topics,
       List<MetadataRequestTopic> listed,
       MetadataImage image,
@@ -190,22 +193,26 @@ final class MetadataHandler implements Handler<MetadataRequestData> {
     }
   }
 
-  private static MetadataResponseTopic describe(TopicImage topic) {
-    List<MetadataResponsePartition> partitions = new ArrayList<>(topic.partitions().size());
+  private MetadataResponseTopic describe(TopicImage topic) {
+    List<MetadataResponsePartition> described = new ArrayList<>(topic.partitions().size());
     for (PartitionImage partition : topic.partitions()) {
-      partitions.add(
+      var availability = Availability.of(partitions, topic, described.size());
+      described.add(
           new MetadataResponsePartition()
-              .setPartitionIndex(partitions.size())
-              .setLeaderId(partition.leader())
+              .setErrorCode(
+                  (availability.hasLeader() ? Errors.NONE : Errors.LEADER_NOT_AVAILABLE).code())
+              .setPartitionIndex(described.size())
+              .setLeaderId(availability.leader())
               .setLeaderEpoch(partition.leaderEpoch())
               .setReplicaNodes(partition.replicas())
-              .setIsrNodes(partition.isr()));
+              .setIsrNodes(availability.isr())
+              .setOfflineReplicas(availability.offlineReplicas()));
     }
     return new MetadataResponseTopic()
         .setName(topic.name())
         .setTopicId(topic.id())
         .setIsInternal(topic.isInternal())
-        .setPartitions(partitions);
+        .setPartitions(described);
   }
 
   private static MetadataResponseTopic failed(String name, Errors error) {
