@@ -135,6 +135,7 @@ final class ConsumerGroupAdminTest extends OneConsumerGroup {
                 .setGroupType("consumer"));
     assertThat(list("classic")).isEmpty();
     assertError(group.describe(6).errorCode(), Errors.GROUP_ID_NOT_FOUND);
+    assertThat(group.describe(6).errorMessage()).endsWith("is not a classic group.");
     assertThat(group.describe(5).groupState()).isEqualTo("Dead");
   }
 

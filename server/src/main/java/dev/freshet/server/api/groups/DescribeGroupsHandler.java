@@ -5,7 +5,6 @@ import dev.freshet.server.api.Call;
 import dev.freshet.server.api.Handler;
 import dev.freshet.server.group.GroupCoordinator;
 import dev.freshet.server.group.classic.GroupDescription;
-import dev.freshet.server.group.record.GroupRecordCodec;
 import dev.freshet.server.group.record.StoredMember;
 import dev.freshet.server.runtime.Futures;
 import java.util.ArrayList;
@@ -58,12 +57,8 @@ final class DescribeGroupsHandler implements Handler<DescribeGroupsRequestData> 
             .setProtocolType(found.protocolType())
             .setProtocolData(found.protocolName())
             .setMembers(found.members().stream().map(DescribeGroupsHandler::member).toList());
-    if (found.error() != Errors.GROUP_ID_NOT_FOUND) {
-      group.setErrorCode(found.error().code());
-    } else if (version >= 6) {
-      String message = "Group " + groupId + " not found.";
-      group.setErrorCode(found.error().code());
-      group.setErrorMessage(GroupRecordCodec.canStore(message) ? message : null);
+    if (version >= 6 || found.error() != Errors.GROUP_ID_NOT_FOUND) {
+      group.setErrorCode(found.error().code()).setErrorMessage(found.message());
     }
     if (request.includeAuthorizedOperations() && group.errorCode() == 0) {
       group.setAuthorizedOperations(ALL_GROUP_OPERATIONS);

@@ -137,6 +137,7 @@ final class ClassicGroup implements Group {
     String shownProtocol = phase == Phase.STABLE ? protocolName : null;
     return new GroupDescription(
         Errors.NONE,
+        null,
         phase.state,
         protocolType,
         Objects.requireNonNullElse(shownProtocol, ""),

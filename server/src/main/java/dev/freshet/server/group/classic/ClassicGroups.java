@@ -6,6 +6,7 @@ import dev.freshet.server.group.record.GroupRecord;
 import dev.freshet.server.group.record.GroupRecord.ClassicGroupDeleted;
 import dev.freshet.server.group.record.GroupRecord.ClassicGroupSettled;
 import dev.freshet.server.group.registry.Group;
+import dev.freshet.server.group.registry.GroupListing;
 import dev.freshet.server.group.registry.GroupRegistry;
 import dev.freshet.server.group.registry.MemberClaim;
 import dev.freshet.server.runtime.Clock;
@@ -178,9 +179,13 @@ public final class ClassicGroups implements ClassicProtocol {
     if (group instanceof ClassicGroup classic) {
       return classic.describe();
     }
-    return group == null || !group.listing().type().equals("classic")
-        ? new GroupDescription(Errors.GROUP_ID_NOT_FOUND, "Dead", "", "", List.of())
-        : new GroupDescription(Errors.NONE, group.listing().state(), "", "", List.of());
+    if (group == null) {
+      return GroupDescription.notFound(groupId, "not found");
+    }
+    GroupListing listing = group.listing();
+    return listing.type().equals("classic")
+        ? new GroupDescription(Errors.NONE, null, listing.state(), "", "", List.of())
+        : GroupDescription.notFound(groupId, "is not a classic group");
   }
 
   private static Errors checkSync(ClassicGroup group, SyncRequest request) {
