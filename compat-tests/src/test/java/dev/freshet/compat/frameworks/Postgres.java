@@ -83,7 +83,8 @@ final class Postgres implements AutoCloseable {
   }
 
   private List<String> command(String program, String... arguments) {
-    var command = new ArrayList<String>();
+    // The other account may not be allowed into the checkout.
+    var command = new ArrayList<>(List.of("env", "--chdir=" + data));
     if (ROOT) {
       command.addAll(List.of("setpriv", "--reuid=" + NAME, "--regid=" + NAME, "--clear-groups"));
     }

@@ -33,7 +33,7 @@ final class Program implements AutoCloseable {
     String broker = BrokerKind.selected().name().toLowerCase(Locale.ROOT);
     Path logs = Checkout.root().resolve("compat-tests/target/frameworks").resolve(broker);
     log = Files.createDirectories(logs).resolve(name + ".log");
-    var builder = new ProcessBuilder(command).redirectErrorStream(true);
+    var builder = new ProcessBuilder(command).directory(logs.toFile()).redirectErrorStream(true);
     // Without this, Spark looks for a network interface other than loopback.
     builder.environment().put("SPARK_LOCAL_IP", BrokerProcess.HOST);
     process = builder.redirectOutput(log.toFile()).start();
