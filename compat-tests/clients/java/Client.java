@@ -11,8 +11,10 @@ import java.util.StringJoiner;
 import java.util.concurrent.Future;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
@@ -22,6 +24,7 @@ public final class Client {
     switch (args[0]) {
       case "produce" -> produce(args[1], args[2], args[3]);
       case "consume" -> consume(args[1], args[2], args[3], Integer.parseInt(args[4]));
+      case "transact" -> transact(args[1], args[2], args[3]);
       default -> System.exit(2);
     }
   }
@@ -67,6 +70,27 @@ public final class Client {
         seen += records.count();
       }
       consumer.commitSync();
+    }
+  }
+
+  private static void transact(String bootstrap, String topic, String group) {
+    Map<String, Object> config = Map.of("bootstrap.servers", bootstrap, "transactional.id", group);
+    try (var producer =
+        new KafkaProducer<>(config, new StringSerializer(), new StringSerializer())) {
+      producer.initTransactions();
+      for (int number = 1; number <= 4; number++) {
+        producer.beginTransaction();
+        producer.send(new ProducerRecord<>(topic, 0, null, String.valueOf(number)));
+        producer.send(new ProducerRecord<>(topic, 1, null, String.valueOf(number)));
+        producer.sendOffsetsToTransaction(
+            Map.of(new TopicPartition(topic, 0), new OffsetAndMetadata(number)), group);
+        producer.flush();
+        if (number % 2 == 1) {
+          producer.commitTransaction();
+        } else {
+          producer.abortTransaction();
+        }
+      }
     }
   }
 

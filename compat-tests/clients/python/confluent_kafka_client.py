@@ -2,7 +2,7 @@
 
 import sys
 
-from confluent_kafka import Consumer, KafkaException, Producer
+from confluent_kafka import Consumer, KafkaException, Producer, TopicPartition
 
 from lines import print_record, read_records
 
@@ -42,4 +42,23 @@ def consume(bootstrap, topic, group, count):
     consumer.close()
 
 
-{"produce": produce, "consume": consume}[sys.argv[1]](*sys.argv[2:])
+def transact(bootstrap, topic, group):
+    consumer = Consumer({"bootstrap.servers": bootstrap, "group.id": group})
+    producer = Producer({"bootstrap.servers": bootstrap, "transactional.id": group})
+    producer.init_transactions()
+    for number in range(1, 5):
+        producer.begin_transaction()
+        for partition in (0, 1):
+            producer.produce(topic, str(number), partition=partition, on_delivery=check)
+        producer.send_offsets_to_transaction(
+            [TopicPartition(topic, 0, number)], consumer.consumer_group_metadata()
+        )
+        producer.flush()
+        if number % 2 == 1:
+            producer.commit_transaction()
+        else:
+            producer.abort_transaction()
+    consumer.close()
+
+
+{"produce": produce, "consume": consume, "transact": transact}[sys.argv[1]](*sys.argv[2:])

@@ -37,7 +37,8 @@ final class Options {
       names = "--flush",
       split = ",",
       paramLabel = "SETTING",
-      description = "The flush settings to try in the produce, latency and commit workloads.")
+      description =
+          "The flush settings to try in the produce, latency, commit and transactions workloads.")
   Set<Flush> flushes = EnumSet.allOf(Flush.class);
 
   @Option(names = "--rounds", paramLabel = "N", description = "Measurements of each figure.")

@@ -15,6 +15,7 @@ enum Workload {
   FETCH(Section.STEADY),
   LATENCY(Section.STEADY),
   COMMIT(Section.STEADY),
+  TRANSACTIONS(Section.STEADY),
   GROUP_COMMIT(Section.SLOW_DISK),
   RESTART(Section.SCALE),
   RECOVERY(Section.SCALE),
@@ -53,6 +54,7 @@ enum Workload {
       case FETCH -> RawWorkloads.fetch(trials);
       case LATENCY -> StockClientWorkloads.latency(trials);
       case COMMIT -> StockClientWorkloads.commit(trials);
+      case TRANSACTIONS -> TransactionWorkload.run(trials);
       case GROUP_COMMIT -> GroupCommitWorkload.run(trials);
       case RESTART -> RestartWorkloads.cleanRestart(trials);
       case RECOVERY -> RestartWorkloads.recovery(trials);

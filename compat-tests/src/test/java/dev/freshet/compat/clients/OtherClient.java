@@ -55,6 +55,10 @@ enum OtherClient {
         .lines();
   }
 
+  Finished transact(BrokerProcess broker, Topic topic, String group) {
+    return run("", "transact", broker.bootstrap(), topic.name(), group);
+  }
+
   private Finished run(String input, String... arguments) {
     var command =
         new ArrayList<>(

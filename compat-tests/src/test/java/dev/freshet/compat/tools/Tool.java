@@ -21,7 +21,8 @@ enum Tool {
   GROUPS("GroupsCommand"),
   LOG_DIRS("LogDirsCommand"),
   PRODUCER_PERF_TEST("ProducerPerformance"),
-  TOPICS("TopicCommand");
+  TOPICS("TopicCommand"),
+  TRANSACTIONS("TransactionsCommand");
 
   /** A quick start, and numbers printed the same way everywhere. */
   private static final List<String> JVM_OPTIONS =
