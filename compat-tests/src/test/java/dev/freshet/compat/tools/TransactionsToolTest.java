@@ -16,6 +16,16 @@ import org.junit.jupiter.api.TestInstance;
 /** kafka-transactions, and Kafka's decoders on what transactions leave in the logs. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class TransactionsToolTest {
+  private static final List<String> STATES =
+      List.of(
+          "Empty",
+          "Ongoing",
+          "PrepareCommit",
+          "CompleteCommit",
+          "Ongoing",
+          "PrepareAbort",
+          "CompleteAbort");
+
   @AutoClose
   private final BrokerProcess broker =
       BrokerProcess.create().set("transaction.state.log.num.partitions", 1);
@@ -88,12 +98,12 @@ class TransactionsToolTest {
               "producerId: "
                   + producer.producerId
                   + " firstOffset: 2 lastOffset: 3 lastStableOffset: 4");
-      assertThat(statusesOf(producer, states)).containsExactly(0, 1, 2, 4, 1, 3, 5);
+      assertThat(statusesOf(producer, states)).isEqualTo(STATES);
       assertThat(
               statusesOf(
                   producer,
                   formatted(states.stream().filter(line -> line.startsWith("| offset")).count())))
-          .containsExactly(0, 1, 2, 4, 1, 3, 5);
+          .isEqualTo(STATES);
     }
   }
 
@@ -108,10 +118,10 @@ class TransactionsToolTest {
             .split("\\{\"key\"", 0));
   }
 
-  private static List<Integer> statusesOf(RawProducer producer, List<String> records) {
+  private static List<String> statusesOf(RawProducer producer, List<String> records) {
     return records.stream()
         .filter(record -> record.contains(producer.id))
-        .map(record -> Integer.valueOf(record.replaceAll(".*\"transactionStatus\":(\\d).*", "$1")))
+        .map(record -> record.replaceAll(".*\"transactionStatus\":\"(\\w+)\".*", "$1"))
         .toList();
   }
 

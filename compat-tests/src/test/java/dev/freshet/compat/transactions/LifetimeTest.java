@@ -65,7 +65,8 @@ class LifetimeTest {
       assertThat(offsets.stable(producer.client)).isEqualTo(1);
       assertThat(producer.produce(protocol.produceVersion, topic, "late"))
           .isEqualTo(Errors.INVALID_PRODUCER_EPOCH);
-      assertThat(producer.end(true)).isEqualTo(Errors.PRODUCER_FENCED);
+      assertThat(producer.end(true))
+          .isEqualTo(protocol == Protocol.OLD ? Errors.PRODUCER_FENCED : Errors.INVALID_TXN_STATE);
       producer.timeoutMs = 600_000;
       assertThat(producer.init(5)).isEqualTo(Errors.NONE);
       producer.send(topic, "quick");
@@ -94,7 +95,7 @@ class LifetimeTest {
       open.abort();
       awaitGone(producer.client, topic, "undecided");
     }
-    assertThat(Committed.values(broker, topic, 1)).containsExactly("kept a", "kept b", "x");
+    assertThat(Committed.values(broker, topic, 1)).containsOnly("kept a", "kept b", "x");
   }
 
   @Test

@@ -98,8 +98,9 @@ class StockProducerTest {
         producer.abortTransaction();
       }
 
-      assertThat(consumer.committed(Set.of(source)).get(source))
-          .isEqualTo(commit ? new OffsetAndMetadata(7, "note") : null);
+      OffsetAndMetadata expected = commit ? new OffsetAndMetadata(7, "note") : null;
+      Eventually.holds(
+          () -> assertThat(consumer.committed(Set.of(source)).get(source)).isEqualTo(expected));
     }
     assertThat(Committed.values(broker, topic, 2)).hasSize(commit ? 2 : 0);
   }

@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import org.apache.kafka.common.protocol.Errors;
 
 /**
@@ -79,7 +80,7 @@ final class Completions {
    */
   Transaction shown(String transactionalId, Transaction stored) {
     Completion completion = underWay.get(transactionalId);
-    return completion == null ? stored : stored.withPartitions(Set.copyOf(completion.unmarked));
+    return completion == null ? stored : stored.withPartitions(new TreeSet<>(completion.unmarked));
   }
 
   private final class Completion {

@@ -12,7 +12,9 @@ import dev.freshet.server.partition.Producer;
 import dev.freshet.server.partition.TransactionGate;
 import dev.freshet.server.partition.TransactionGate.Claim;
 import dev.freshet.server.runtime.Futures;
+import dev.freshet.server.runtime.KeyedLists;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -25,7 +27,6 @@ import org.apache.kafka.common.message.AddPartitionsToTxnResponseData;
 import org.apache.kafka.common.message.AddPartitionsToTxnResponseData.AddPartitionsToTxnPartitionResult;
 import org.apache.kafka.common.message.AddPartitionsToTxnResponseData.AddPartitionsToTxnResult;
 import org.apache.kafka.common.message.AddPartitionsToTxnResponseData.AddPartitionsToTxnTopicResult;
-import org.apache.kafka.common.message.AddPartitionsToTxnResponseData.AddPartitionsToTxnTopicResultCollection;
 import org.apache.kafka.common.protocol.Errors;
 
 /**
@@ -68,7 +69,11 @@ final class AddPartitionsToTxnHandler implements Handler<AddPartitionsToTxnReque
     return Futures.allOf(results)
         .thenApply(
             all -> {
-              response.resultsByTransaction().addAll(all);
+              KeyedLists.fill(
+                  response.resultsByTransaction(),
+                  all,
+                  AddPartitionsToTxnResult::transactionalId,
+                  AddPartitionsToTxnResult::setTransactionalId);
               return response;
             });
   }
@@ -103,23 +108,29 @@ final class AddPartitionsToTxnHandler implements Handler<AddPartitionsToTxnReque
 
   private static AddPartitionsToTxnResult result(
       AddPartitionsToTxnTransaction asked, Function<PartitionRef, Errors> errors, short version) {
-    var topics = new AddPartitionsToTxnTopicResultCollection();
+    List<AddPartitionsToTxnTopicResult> topics = new ArrayList<>();
     for (var topic : asked.topics()) {
       var answers = new AddPartitionsToTxnTopicResult().setName(topic.name());
       topics.add(answers);
-      for (int index : new LinkedHashSet<>(topic.partitions())) {
-        short code =
-            Fencing.code(errors.apply(new PartitionRef(topic.name(), index)), version >= 2);
+      // As in KeyedLists: numbers that a request chose would let it slow the hash table down.
+      for (int standIn = 0; standIn < topic.partitions().size(); standIn++) {
         answers
             .resultsByPartition()
-            .add(
-                new AddPartitionsToTxnPartitionResult()
-                    .setPartitionIndex(index)
-                    .setPartitionErrorCode(code));
+            .add(new AddPartitionsToTxnPartitionResult().setPartitionIndex(standIn));
+      }
+      Iterator<Integer> indexes = topic.partitions().iterator();
+      for (AddPartitionsToTxnPartitionResult answer : answers.resultsByPartition()) {
+        var partition = new PartitionRef(topic.name(), indexes.next());
+        answer.setPartitionIndex(partition.index());
+        answer.setPartitionErrorCode(Fencing.code(errors.apply(partition), version >= 2));
       }
     }
-    return new AddPartitionsToTxnResult()
-        .setTransactionalId(asked.transactionalId())
-        .setTopicResults(topics);
+    var result = new AddPartitionsToTxnResult().setTransactionalId(asked.transactionalId());
+    KeyedLists.fill(
+        result.topicResults(),
+        topics,
+        AddPartitionsToTxnTopicResult::name,
+        AddPartitionsToTxnTopicResult::setName);
+    return result;
   }
 }

@@ -5,12 +5,15 @@ import dev.freshet.server.api.Call;
 import dev.freshet.server.api.Handler;
 import dev.freshet.server.partition.PartitionRef;
 import dev.freshet.server.runtime.Futures;
+import dev.freshet.server.runtime.KeyedLists;
 import dev.freshet.server.transaction.Found;
 import dev.freshet.server.transaction.Transaction;
 import dev.freshet.server.transaction.TransactionCoordinator;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.message.DescribeTransactionsRequestData;
 import org.apache.kafka.common.message.DescribeTransactionsResponseData;
@@ -49,14 +52,15 @@ final class DescribeTransactionsHandler implements Handler<DescribeTransactionsR
     if (transaction == null) {
       return answer;
     }
+    Map<String, TopicData> topics = new LinkedHashMap<>();
     for (PartitionRef partition : transaction.partitions()) {
-      TopicData topic = answer.topics().find(partition.topic());
-      if (topic == null) {
-        topic = new TopicData().setTopic(partition.topic());
-        answer.topics().add(topic);
-      }
-      topic.partitions().add(partition.index());
+      topics
+          .computeIfAbsent(partition.topic(), name -> new TopicData().setTopic(name))
+          .partitions()
+          .add(partition.index());
     }
+    KeyedLists.fill(
+        answer.topics(), List.copyOf(topics.values()), TopicData::topic, TopicData::setTopic);
     return answer
         .setTransactionState(transaction.phase().label())
         .setTransactionTimeoutMs(transaction.timeoutMs())
