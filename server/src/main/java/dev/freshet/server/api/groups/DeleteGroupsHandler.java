@@ -5,6 +5,7 @@ import dev.freshet.server.api.Call;
 import dev.freshet.server.api.Handler;
 import dev.freshet.server.group.GroupCoordinator;
 import dev.freshet.server.runtime.Futures;
+import dev.freshet.server.runtime.KeyedLists;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -38,7 +39,11 @@ final class DeleteGroupsHandler implements Handler<DeleteGroupsRequestData> {
         .thenApply(
             results -> {
               var response = new DeleteGroupsResponseData();
-              response.results().addAll(results);
+              KeyedLists.fill(
+                  response.results(),
+                  results,
+                  DeletableGroupResult::groupId,
+                  DeletableGroupResult::setGroupId);
               return response;
             });
   }

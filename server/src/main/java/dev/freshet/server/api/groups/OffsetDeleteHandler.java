@@ -9,8 +9,12 @@ import dev.freshet.server.group.offsets.PartitionName;
 import dev.freshet.server.metadata.Controller;
 import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.TopicImage;
+import dev.freshet.server.runtime.KeyedLists;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.message.OffsetDeleteRequestData;
@@ -61,12 +65,10 @@ final class OffsetDeleteHandler implements Handler<OffsetDeleteRequestData> {
     if (deletion.error() != Errors.NONE) {
       return response;
     }
+    Map<String, OffsetDeleteResponseTopic> topics = new LinkedHashMap<>();
     for (PartitionName name : asked) {
-      OffsetDeleteResponseTopic topic = response.topics().find(name.topic());
-      if (topic == null) {
-        topic = new OffsetDeleteResponseTopic().setName(name.topic());
-        response.topics().add(topic);
-      }
+      OffsetDeleteResponseTopic topic =
+          topics.computeIfAbsent(name.topic(), new OffsetDeleteResponseTopic()::setName);
       var partition = new OffsetDeleteResponsePartition().setPartitionIndex(name.index());
       if (!existing.contains(name)) {
         partition.setErrorCode(Errors.UNKNOWN_TOPIC_OR_PARTITION.code());
@@ -75,6 +77,11 @@ final class OffsetDeleteHandler implements Handler<OffsetDeleteRequestData> {
       }
       topic.partitions().add(partition);
     }
+    KeyedLists.fill(
+        response.topics(),
+        List.copyOf(topics.values()),
+        OffsetDeleteResponseTopic::name,
+        OffsetDeleteResponseTopic::setName);
     return response;
   }
 }
