@@ -177,7 +177,7 @@ public final class Broker implements AutoCloseable {
     int limit = config.get(BrokerSettings.FRESHET_MAX_OPEN_FILES);
     return limit > 0
         ? new OpenFiles(disk, limit)
-        : new OpenFiles(disk, FileLimit.SAFE, FileLimit::shareOfProcessLimit);
+        : new OpenFiles(disk, FileLimit.SAFE, new FileLimit(0)::logFiles);
   }
 
   /** Records this start in the metadata, and returns the listeners as the log shows them. */

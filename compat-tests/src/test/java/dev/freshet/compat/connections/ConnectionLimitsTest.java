@@ -14,10 +14,13 @@ import dev.freshet.compat.harness.RawClient;
 import dev.freshet.compat.harness.Requests;
 import dev.freshet.compat.harness.Topic;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 @FreshetOnly
 class ConnectionLimitsTest {
@@ -36,6 +39,25 @@ class ConnectionLimitsTest {
         assertThat(isAnswered(second)).isTrue();
       }
       served().close();
+    }
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void connectionsLeaveTheLogsTheirShareOfOpenFiles() {
+    Topic topic = broker.commandPrefix("prlimit", "--nofile=512").start().createTopic(1);
+    var idle = new ArrayList<RawClient>();
+
+    try (var producer = served()) {
+      do {
+        idle.add(broker.connect());
+      } while (idle.size() < 512 && isAnswered(idle.get(idle.size() - 1)));
+
+      assertThat(idle).hasSizeBetween(100, 128);
+      assertThat(producer.produce(topic, 0, Batch.of("a")).errorCode()).isZero();
+      assertThat(broker.log()).contains("raise ulimit -n");
+    } finally {
+      idle.forEach(RawClient::close);
     }
   }
 

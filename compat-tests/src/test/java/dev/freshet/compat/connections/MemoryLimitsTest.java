@@ -10,15 +10,19 @@ import dev.freshet.compat.harness.BrokerProcess;
 import dev.freshet.compat.harness.FreshetOnly;
 import dev.freshet.compat.harness.Requests;
 import dev.freshet.compat.harness.Topic;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.message.DescribeConfigsRequestData;
 import org.apache.kafka.common.message.DescribeConfigsRequestData.DescribeConfigsResource;
+import org.apache.kafka.common.message.FetchRequestData;
+import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.Errors;
@@ -104,6 +108,29 @@ class MemoryLimitsTest {
   @Test
   void clientsThatPipelineWaitingFetchesArePushedBack() throws IOException {
     assertPushedBack(frame(Requests.fetch(topic, readFrom(1, 0)).setMaxWaitMs(600_000), 12));
+  }
+
+  @Test
+  void waitingFetchesCountThePartitionsOfTheirSession() throws IOException {
+    int partitions = 10_000;
+    var all = IntStream.range(0, partitions).mapToObj(index -> readFrom(index, 0));
+    var opening =
+        Requests.fetch(
+            broker.createTopic(partitions), all.toArray(FetchRequestData.FetchPartition[]::new));
+    var requests = new ByteArrayOutputStream();
+    try (var client = broker.connect()) {
+      int session = client.<FetchResponseData>call(opening.setSessionEpoch(0), 12).sessionId();
+      assertThat(session).isNotZero();
+      for (int epoch = 1; epoch <= 2_000; epoch++) {
+        var next = new FetchRequestData().setSessionId(session).setSessionEpoch(epoch);
+        requests.write(
+            client.frame(next.setMinBytes(1).setMaxWaitMs(epoch == 1 ? 5_000 : 600_000), 12));
+      }
+      client.write(requests.toByteArray());
+
+      assertThat(client.readFrame().remaining()).as("the first, after its wait").isPositive();
+      assertServes(10);
+    }
   }
 
   @Test

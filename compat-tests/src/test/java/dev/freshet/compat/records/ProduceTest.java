@@ -129,14 +129,17 @@ class ProduceTest {
 
   @Test
   @Differs("repeated-partition")
-  void aPartitionThatIsListedTwiceGetsBothBatches() {
+  void aPartitionThatIsListedTwiceRefusesTheSecondBatch() {
     var request = request(topic, 0, "a");
     var second = request(topic, 0, "b").topicData().iterator().next().partitionData();
     request.topicData().iterator().next().partitionData().addAll(second);
 
-    client.call(request, 12);
+    ProduceResponseData response = client.call(request, 12);
 
-    assertThat(values(client.fetch(topic, 0, 0))).containsExactly("a", "b");
+    assertThat(response.responses().iterator().next().partitionResponses())
+        .extracting(answer -> error(answer))
+        .containsExactly(Errors.NONE, Errors.INVALID_REQUEST);
+    assertThat(values(client.fetch(topic, 0, 0))).containsExactly("a");
   }
 
   @Test

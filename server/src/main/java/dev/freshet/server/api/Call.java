@@ -22,6 +22,11 @@ public interface Call {
    */
   void tookEffect();
 
+  /**
+   * While the handler is being called: counts memory that the request keeps beyond its own fields.
+   */
+  void holds(long sizeBytes);
+
   /** Keeps the answer from being sent, as a Produce with acks=0 asks. */
   void dropAnswer();
 

@@ -7,6 +7,7 @@ import dev.freshet.server.api.Peer;
 import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.BrokerSettings;
 import dev.freshet.server.runtime.Clock;
+import dev.freshet.server.runtime.FileLimit;
 import dev.freshet.server.runtime.RareLog;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
@@ -32,6 +33,7 @@ final class Connections {
   private final Clock clock;
   private final MemoryBudget budget;
   private final RareLog refusals;
+  private final FileLimit files;
   private final LongAdder requestCount = new LongAdder();
   private final AtomicInteger count = new AtomicInteger();
   private final Set<Connection> open = ConcurrentHashMap.newKeySet();
@@ -41,6 +43,7 @@ final class Connections {
   Connections(BrokerConfig initial, Clock clock) {
     this.clock = clock;
     config = () -> initial;
+    files = new FileLimit(initial.get(BrokerSettings.FRESHET_MAX_OPEN_FILES));
     budget =
         new MemoryBudget(
             initial.get(BrokerSettings.QUEUED_MAX_REQUEST_BYTES),
@@ -77,11 +80,10 @@ final class Connections {
       "FutureReturnValueIgnored") // Nothing follows the close of a refused connection.
   private void admit(Channel channel, String listenerName) {
     Peer peer = new Peer(listenerName, (InetSocketAddress) channel.remoteAddress(), ANONYMOUS);
-    int max = config.get().get(BrokerSettings.MAX_CONNECTIONS);
-    if (count.incrementAndGet() > max) {
+    String refusal = whyNot(count.incrementAndGet());
+    if (refusal != null) {
       count.decrementAndGet();
-      refusals.warn(
-          "Refusing the connection from " + peer.address() + ": max.connections is " + max);
+      refusals.warn("Refusing the connection from " + peer.address() + ": " + refusal);
       channel.close();
       return;
     }
@@ -95,6 +97,17 @@ final class Connections {
               open.remove(connection);
               count.decrementAndGet();
             });
+  }
+
+  /** Why there cannot be so many connections, or null. */
+  private @Nullable String whyNot(int connections) {
+    int max = config.get().get(BrokerSettings.MAX_CONNECTIONS);
+    if (connections > max) {
+      return "max.connections is " + max;
+    }
+    return connections > FileLimit.SAFE && connections > files.connections()
+        ? "the limit of open files leaves room for " + files.connections() + "; raise ulimit -n"
+        : null;
   }
 
   private void closeIdleEvery(long intervalMs) {

@@ -89,6 +89,7 @@ final class Exchange implements Call {
       if (flexible) {
         reader.skipTaggedFields();
       }
+      KeyCrowding.check(request.getClass(), version, reader.rest());
       request.read(reader, version);
     } catch (RefusedRequestException e) {
       throw e;
@@ -188,6 +189,11 @@ final class Exchange implements Call {
     if (!starting) {
       onProgress.accept(this);
     }
+  }
+
+  @Override
+  public void holds(long sizeBytes) {
+    requestBytes += sizeBytes;
   }
 
   @Override

@@ -18,15 +18,8 @@ final class RequestReader implements Readable {
 
   private static final int HEAP_BYTES_PER_FIELD = 48;
 
-  // The generated classes keep some lists in hash tables, which take quadratic time to fill with
-  // equal keys. Time is counted in strides, each capped, so that a pause of the JVM is not blamed.
-  private static final int STRIDE_FIELDS = 1024;
-  private static final long MAX_STRIDE_NANOS = 10_000_000;
-  private static final long MAX_DECODING_NANOS = 1_000_000_000;
-
   private final ByteBuffer bytes;
-  private long strideStartNanos;
-  private long decodingNanos;
+
   private int fields;
   private int copiedBytes;
 
@@ -41,23 +34,19 @@ final class RequestReader implements Readable {
 
   /** The next field, whose read counts toward the bound. */
   private ByteBuffer field() {
-    if (++fields % STRIDE_FIELDS == 0) {
-      endStride();
-    }
-    if (fields > MAX_FIELDS) {
-      throw new RefusedRequestException("a request has more than " + MAX_FIELDS + " fields");
+    if (++fields > MAX_FIELDS) {
+      throw tooManyFields();
     }
     return bytes;
   }
 
-  private void endStride() {
-    long nowNanos = System.nanoTime();
-    decodingNanos +=
-        fields == STRIDE_FIELDS ? 0 : Math.min(nowNanos - strideStartNanos, MAX_STRIDE_NANOS);
-    strideStartNanos = nowNanos;
-    if (decodingNanos > MAX_DECODING_NANOS) {
-      throw new RefusedRequestException("a request takes more than a second to decode");
-    }
+  static RefusedRequestException tooManyFields() {
+    return new RefusedRequestException("a request has more than " + MAX_FIELDS + " fields");
+  }
+
+  /** The bytes that have not been read. */
+  ByteBuffer rest() {
+    return bytes;
   }
 
   @Override

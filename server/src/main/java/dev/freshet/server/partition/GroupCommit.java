@@ -16,6 +16,9 @@ import org.apache.kafka.common.protocol.Errors;
  * synced, which by default means not ahead at all. Safe for any thread.
  */
 final class GroupCommit {
+  /** After a sync that could not open its file. */
+  private static final long RETRY_MS = 100;
+
   private final Log log;
   private final HighWatermark highWatermark;
   private final Supplier<PartitionSettings> settings;
@@ -62,6 +65,8 @@ final class GroupCommit {
     if (sync()) {
       syncing.set(false);
       afterAppend(Runnable::run);
+    } else if (log.isOnline()) {
+      clock.schedule(RETRY_MS, () -> syncPool.execute(this::syncOnce));
     }
   }
 
@@ -82,8 +87,10 @@ final class GroupCommit {
     try {
       highWatermark.advanceTo(log.sync());
       return true;
-    } catch (IOException loggedByTheLog) {
-      highWatermark.fail(Errors.KAFKA_STORAGE_ERROR);
+    } catch (IOException e) {
+      if (!log.isOnline()) {
+        highWatermark.fail(Errors.KAFKA_STORAGE_ERROR);
+      }
       return false;
     }
   }

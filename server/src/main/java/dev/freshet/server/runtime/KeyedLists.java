@@ -5,6 +5,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,18 +29,36 @@ public final class KeyedLists {
       List<E> entries,
       Function<E, @Nullable String> getName,
       BiConsumer<E, @Nullable String> setName) {
+    fill(keyed, entries, getName, setName, number -> Long.toHexString(number * SCATTER));
+  }
+
+  /** As {@link #fill}, for entries that are keyed by a number. */
+  public static <E> void fillNumbered(
+      Collection<E> keyed,
+      List<E> entries,
+      Function<E, Integer> getNumber,
+      BiConsumer<E, Integer> setNumber) {
+    fill(keyed, entries, getNumber, setNumber, number -> (int) (number * SCATTER));
+  }
+
+  private static <E, K extends @Nullable Object> void fill(
+      Collection<E> keyed,
+      List<E> entries,
+      Function<E, K> getKey,
+      BiConsumer<E, K> setKey,
+      IntFunction<K> standIn) {
     if (entries.size() <= FEW) {
       keyed.addAll(entries);
       return;
     }
-    List<@Nullable String> names = new ArrayList<>(entries.size());
+    List<K> keys = new ArrayList<>(entries.size());
     for (E entry : entries) {
-      names.add(getName.apply(entry));
-      setName.accept(entry, Long.toHexString(names.size() * SCATTER));
+      keys.add(getKey.apply(entry));
+      setKey.accept(entry, standIn.apply(keys.size()));
       keyed.add(entry);
     }
     for (int index = 0; index < entries.size(); index++) {
-      setName.accept(entries.get(index), names.get(index));
+      setKey.accept(entries.get(index), keys.get(index));
     }
   }
 }

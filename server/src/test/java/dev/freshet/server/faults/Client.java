@@ -29,6 +29,8 @@ import org.apache.kafka.common.message.HeartbeatRequestData;
 import org.apache.kafka.common.message.HeartbeatResponseData;
 import org.apache.kafka.common.message.JoinGroupRequestData;
 import org.apache.kafka.common.message.JoinGroupResponseData;
+import org.apache.kafka.common.message.ListOffsetsRequestData;
+import org.apache.kafka.common.message.ListOffsetsResponseData;
 import org.apache.kafka.common.message.OffsetCommitRequestData;
 import org.apache.kafka.common.message.OffsetCommitResponseData;
 import org.apache.kafka.common.message.ProduceRequestData;
@@ -116,6 +118,20 @@ final class Client {
                         .setPartitions(List.of(partition))));
     var response = answer(connection.send(request, 12, new FetchResponseData()));
     return response.responses().get(0).partitions().get(0);
+  }
+
+  CompletableFuture<Long> offsetOfMaxTimestamp(String topic) {
+    var partition = new ListOffsetsRequestData.ListOffsetsPartition().setTimestamp(-3);
+    var query =
+        new ListOffsetsRequestData.ListOffsetsTopic()
+            .setName(topic)
+            .setPartitions(List.of(partition));
+    return connection
+        .send(
+            new ListOffsetsRequestData().setTopics(List.of(query)),
+            7,
+            new ListOffsetsResponseData())
+        .thenApply(response -> response.topics().get(0).partitions().get(0).offset());
   }
 
   /** The values in a topic's first segment. */

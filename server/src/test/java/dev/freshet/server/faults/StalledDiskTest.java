@@ -3,6 +3,8 @@ package dev.freshet.server.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.server.group.registry.MemberClaim;
+import dev.freshet.server.runtime.ManualClock;
+import dev.freshet.storage.batch.Batches;
 import dev.freshet.storage.disk.Operation;
 import dev.freshet.storage.disk.Operation.Kind;
 import java.util.ArrayList;
@@ -50,6 +52,43 @@ class StalledDiskTest {
     rig.disk.release();
     assertThat(Client.answer(sent).baseOffset()).isEqualTo(1);
     assertThat(other.values("events")).containsExactly("first", "second");
+  }
+
+  @Test
+  void theLargestTimestampIsGivenOnceItsRecordIsSynced() {
+    rig.disk.stall(Operation::isSync);
+    var sent = client.send("events", Batches.of(ManualClock.START_WALL_MS + 1, null, "second"));
+    rig.awaitStall();
+    Queue<Operation> seen = new ConcurrentLinkedQueue<>();
+    rig.disk.observe(seen::add);
+    var found = other.offsetOfMaxTimestamp("events");
+    Rig.eventually(() -> seen.stream().anyMatch(each -> each.is(Operation.Kind.READ, ".log")));
+    assertThat(rig.connect().values("events")).containsExactly("first");
+    assertThat(found).isNotDone();
+
+    rig.disk.release();
+
+    assertThat(Client.answer(found)).isEqualTo(Client.answer(sent).baseOffset());
+  }
+
+  @Test
+  void aSyncThatCannotOpenItsDirectoryIsTriedAgain() {
+    client.createTopic("fresh", Map.of());
+    rig.disk.stall(each -> each.is(Operation.Kind.SYNC, ".log"));
+    var sent = client.send("fresh", "first");
+    rig.awaitStall();
+    rig.disk.refuseDirectorySyncs(3);
+    rig.disk.release();
+
+    Rig.eventually(
+        () -> {
+          rig.clock.advance(100);
+          return sent.isDone();
+        });
+
+    assertThat(rig.disk.refusalsLeft()).isZero();
+    assertThat(Client.answer(sent).errorCode()).isZero();
+    assertThat(other.values("fresh")).containsExactly("first");
   }
 
   @Test

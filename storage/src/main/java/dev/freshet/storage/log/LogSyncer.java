@@ -5,6 +5,8 @@ import dev.freshet.storage.disk.DiskAction;
 import dev.freshet.storage.segment.Segment;
 import dev.freshet.storage.segment.SegmentFile;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -95,12 +97,17 @@ final class LogSyncer {
     disk.delete(SegmentFile.PRODUCER_SNAPSHOT.in(directory, superseded));
   }
 
-  /** After a failed sync the kernel may have dropped the pages, so trying again proves nothing. */
+  /**
+   * After a failed sync the kernel may have dropped the pages, so trying again proves nothing. A
+   * file that exists and cannot be opened, as when descriptors run out, has lost nothing.
+   */
   private void orGoOffline(DiskAction sync) throws IOException {
     try {
       sync.run();
     } catch (IOException e) {
-      log.takeOffline(e);
+      if (!(e instanceof FileSystemException) || e instanceof NoSuchFileException) {
+        log.takeOffline(e);
+      }
       throw e;
     }
   }

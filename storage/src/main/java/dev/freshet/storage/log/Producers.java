@@ -6,6 +6,7 @@ import dev.freshet.storage.segment.AbortedTransaction;
 import dev.freshet.storage.segment.BatchCursor;
 import dev.freshet.storage.segment.Segment;
 import java.io.IOException;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -16,7 +17,15 @@ import org.jspecify.annotations.Nullable;
  * look.
  */
 public final class Producers {
+  /**
+   * Programs that make a producer for every record would otherwise fill the heap before any
+   * expires.
+   */
+  static final int MAX_REMEMBERED = 20_000;
+
   private final Map<Long, ProducerState> states = new ConcurrentHashMap<>(0);
+
+  private int forgetAtSize = MAX_REMEMBERED;
 
   /** Made with the first transaction, which most logs never see. */
   private volatile @Nullable UnstableOffsets unstable;
@@ -36,6 +45,9 @@ public final class Producers {
     if (!batch.hasProducer()) {
       return null;
     }
+    if (states.size() >= forgetAtSize) {
+      forgetQuietest();
+    }
     ProducerState state = stateOf(batch.producerId());
     if (batch.isControl()) {
       return end(state, batch, nowMs);
@@ -54,6 +66,20 @@ public final class Producers {
         state.producerId(),
         state.with(batch.producerEpoch(), stored, transactionOffset, state.coordinatorEpoch()));
     return null;
+  }
+
+  /** Lets the quarter expire early that wrote longest ago. They can go on at any sequence. */
+  private void forgetQuietest() {
+    states.values().stream()
+        .filter(state -> !state.isInTransaction())
+        .sorted(
+            Comparator.comparingLong(
+                state -> Math.max(state.last().lastOffset(), state.markerOffset())))
+        .limit(MAX_REMEMBERED / 4)
+        .toList()
+        .forEach(state -> states.remove(state.producerId()));
+    forgetAtSize =
+        Math.max(MAX_REMEMBERED, states.size() + MAX_REMEMBERED / 4); // Open transactions stay.
   }
 
   /** As {@link #add}, during recovery, for the batch at a cursor. */

@@ -93,11 +93,11 @@ public final class AbortIndex {
   /** Syncs the name too: unlike the other indexes, this one is not missed if it is absent. */
   void sync() throws IOException {
     if (unsynced) {
+      disk.syncDirectory(requireNonNull(file.path().getParent()));
       try (SharedFile.Lease lease = file.lease()) {
         unsynced = false;
         lease.file().sync();
       }
-      disk.syncDirectory(requireNonNull(file.path().getParent()));
     }
   }
 

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -42,6 +43,8 @@ public final class SimulatedDisk implements Disk, AutoCloseable {
   private int faultCount;
   private int stalledCount;
   private boolean down;
+
+  private int refusalsLeft;
 
   public SimulatedDisk(long seed) {
     this(seed, () -> 0);
@@ -119,6 +122,15 @@ public final class SimulatedDisk implements Disk, AutoCloseable {
   /** Calls back before each operation, on the caller's thread, which may use the disk meanwhile. */
   public void observe(Consumer<Operation> newObserver) {
     observer = newObserver;
+  }
+
+  /** The next directory syncs cannot open their directory, and so change nothing. */
+  public synchronized void refuseDirectorySyncs(int count) {
+    refusalsLeft = count;
+  }
+
+  public synchronized int refusalsLeft() {
+    return refusalsLeft;
   }
 
   public synchronized int openFileCount() {
@@ -230,6 +242,10 @@ public final class SimulatedDisk implements Disk, AutoCloseable {
     Operation operation = new Operation(Kind.SYNC_DIRECTORY, directory, 0);
     announce(operation);
     synchronized (this) {
+      if (refusalsLeft > 0) {
+        refusalsLeft--;
+        throw new FileSystemException(directory.toString(), null, "Too many open files");
+      }
       syncNode(operation, find(directory, SimulatedDirectory.class));
     }
   }

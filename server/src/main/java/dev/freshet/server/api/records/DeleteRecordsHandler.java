@@ -6,6 +6,7 @@ import dev.freshet.server.api.Handler;
 import dev.freshet.server.metadata.TopicNames;
 import dev.freshet.server.partition.Partition;
 import dev.freshet.server.partition.Partitions;
+import dev.freshet.server.runtime.KeyedLists;
 import dev.freshet.server.runtime.RareLog;
 import dev.freshet.storage.folder.LogStore;
 import dev.freshet.storage.log.Log;
@@ -54,21 +55,33 @@ final class DeleteRecordsHandler implements Handler<DeleteRecordsRequestData> {
   private DeleteRecordsResponseData answer(DeleteRecordsRequestData request) {
     DeleteRecordsResponseData response = new DeleteRecordsResponseData();
     List<DeleteRecordsPartitionResult> moved = new ArrayList<>();
+    List<DeleteRecordsTopicResult> topics = new ArrayList<>();
     for (DeleteRecordsTopic topic : request.topics()) {
       DeleteRecordsTopicResult answers = new DeleteRecordsTopicResult().setName(topic.name());
-      response.topics().add(answers);
+      topics.add(answers);
+      List<DeleteRecordsPartitionResult> results = new ArrayList<>();
       for (DeleteRecordsPartition wish : topic.partitions()) {
         DeleteRecordsPartitionResult answer =
             new DeleteRecordsPartitionResult()
                 .setPartitionIndex(wish.partitionIndex())
                 .setLowWatermark(-1);
         Errors error = moveStart(topic.name(), wish, answer);
-        answers.partitions().add(answer.setErrorCode(error.code()));
+        results.add(answer.setErrorCode(error.code()));
         if (error == Errors.NONE) {
           moved.add(answer);
         }
       }
+      KeyedLists.fillNumbered(
+          answers.partitions(),
+          results,
+          DeleteRecordsPartitionResult::partitionIndex,
+          DeleteRecordsPartitionResult::setPartitionIndex);
     }
+    KeyedLists.fill(
+        response.topics(),
+        topics,
+        DeleteRecordsTopicResult::name,
+        DeleteRecordsTopicResult::setName);
     try {
       if (!moved.isEmpty()) {
         store.writeCheckpoints();

@@ -25,6 +25,9 @@ import org.apache.kafka.common.protocol.Errors;
  * current leader.
  */
 final class FetchHandler implements Handler<FetchRequestData> {
+  /** A generous guess at what waiting for one partition takes. */
+  private static final int BYTES_PER_TARGET = 128;
+
   private final FetchSessions sessions;
   private final FetchReader reader;
   private final Supplier<MetadataImage> image;
@@ -57,6 +60,7 @@ final class FetchHandler implements Handler<FetchRequestData> {
     if (plan.error() != Errors.NONE) {
       return completedFuture(new FetchResponseData().setErrorCode(plan.error().code()));
     }
+    call.holds((long) plan.targets().size() * BYTES_PER_TARGET); // A session's are not on the wire.
     return new PendingFetch(call, plan.targets(), terms, reader, ioPool, clock)
         .start()
         .thenApply(result -> answer(call, plan, result));

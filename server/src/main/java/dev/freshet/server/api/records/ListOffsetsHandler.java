@@ -1,5 +1,7 @@
 package dev.freshet.server.api.records;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.freshet.server.api.Api;
 import dev.freshet.server.api.Call;
 import dev.freshet.server.api.Handler;
@@ -9,7 +11,9 @@ import dev.freshet.server.runtime.RareLog;
 import dev.freshet.storage.log.Log;
 import dev.freshet.storage.log.LogReader;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -58,72 +62,84 @@ final class ListOffsetsHandler implements Handler<ListOffsetsRequestData> {
     boolean readsRecords = false;
     for (ListOffsetsTopic topic : request.topics()) {
       for (ListOffsetsPartition query : topic.partitions()) {
-        readsRecords |= query.timestamp() >= 0 || query.timestamp() == MAX_TIMESTAMP;
+        readsRecords |= namesRecord(query.timestamp());
         if (!seen.add(keyOf(topic, query))) {
           repeated.add(keyOf(topic, query));
         }
       }
     }
-    return CompletableFuture.supplyAsync(
-        () -> answer(request, repeated, call.version()), readsRecords ? ioPool : Runnable::run);
+    return completedFuture(request)
+        .thenComposeAsync(
+            each -> answer(each, repeated, call.version()), readsRecords ? ioPool : Runnable::run);
   }
 
-  private ListOffsetsResponseData answer(
+  private CompletableFuture<ListOffsetsResponseData> answer(
       ListOffsetsRequestData request, Set<FetchKey> repeated, short version) {
     ListOffsetsResponseData response = new ListOffsetsResponseData();
+    List<CompletableFuture<?>> pending = new ArrayList<>();
     for (ListOffsetsTopic topic : request.topics()) {
       ListOffsetsTopicResponse answers = new ListOffsetsTopicResponse().setName(topic.name());
       response.topics().add(answers);
       for (ListOffsetsPartition query : topic.partitions()) {
         ListOffsetsPartitionResponse answer =
             new ListOffsetsPartitionResponse().setPartitionIndex(query.partitionIndex());
-        Errors error =
+        answers.partitions().add(answer);
+        CompletableFuture<Errors> error =
             repeated.contains(keyOf(topic, query))
-                ? Errors.INVALID_REQUEST
+                ? completedFuture(Errors.INVALID_REQUEST)
                 : fill(answer, topic.name(), query, request.isolationLevel() == 1, version);
-        answers.partitions().add(answer.setErrorCode(error.code()));
+        pending.add(error.thenAccept(outcome -> answer.setErrorCode(outcome.code())));
       }
     }
-    return response;
+    return CompletableFuture.allOf(pending.toArray(new CompletableFuture<?>[0]))
+        .thenApply(done -> response);
   }
 
-  private Errors fill(
+  private CompletableFuture<Errors> fill(
       ListOffsetsPartitionResponse answer,
       String topic,
       ListOffsetsPartition query,
       boolean readCommitted,
       short version) {
-    if (version < firstVersionOf(query.timestamp())) {
-      return Errors.UNSUPPORTED_VERSION;
+    long timestamp = query.timestamp();
+    if (version < firstVersionOf(timestamp)) {
+      return completedFuture(Errors.UNSUPPORTED_VERSION);
     }
     Partition partition = partitions.get(topic, query.partitionIndex());
     if (partition == null) {
-      return Errors.UNKNOWN_TOPIC_OR_PARTITION;
+      return completedFuture(Errors.UNKNOWN_TOPIC_OR_PARTITION);
     }
     Errors error = partition.check(query.currentLeaderEpoch());
+    LogReader.Found found;
     try {
-      LogReader.Found found =
-          error == Errors.NONE ? find(partition, query.timestamp(), readCommitted) : null;
-      if (found != null) {
-        answer.setOffset(found.offset()).setTimestamp(found.timestamp());
-        answer.setLeaderEpoch(version >= 4 ? found.leaderEpoch() : -1);
-      }
-      return error;
+      found = error == Errors.NONE ? find(partition, timestamp, readCommitted) : null;
     } catch (IOException e) {
       faults.warn("Cannot search " + partition.log().id().name() + ": " + e);
-      return partition.storageError();
+      return completedFuture(partition.storageError());
     }
+    if (found == null) {
+      return completedFuture(error);
+    }
+    // On a busy partition the newest record is usually the one whose sync is under way.
+    return partition
+        .awaitHighWatermark(timestamp == MAX_TIMESTAMP ? found.offset() + 1 : 0)
+        .thenApply(
+            outcome -> {
+              if (outcome == Errors.NONE
+                  && (!namesRecord(timestamp)
+                      || found.offset() < visibleEnd(partition.log(), readCommitted))) {
+                answer.setOffset(found.offset()).setTimestamp(found.timestamp());
+                answer.setLeaderEpoch(version >= 4 ? found.leaderEpoch() : -1);
+              }
+              return outcome;
+            });
   }
 
   private static LogReader.@Nullable Found find(
       Partition partition, long timestamp, boolean readCommitted) throws IOException {
     Log log = partition.log();
-    long endOffset =
-        readCommitted
-            ? Math.max(log.stableEnd().offset(), log.startOffset())
-            : log.highWatermark().offset();
     if (timestamp == LATEST) {
-      return new LogReader.Found(endOffset, -1, partition.leaderEpoch());
+      return new LogReader.Found(visibleEnd(log, readCommitted), -1, partition.leaderEpoch());
     }
     if (timestamp == EARLIEST || timestamp == EARLIEST_LOCAL) {
       long offset = log.startOffset();
@@ -132,13 +148,23 @@ final class ListOffsetsHandler implements Handler<ListOffsetsRequestData> {
           -1,
           offset < log.end().offset() ? log.epochs().epochAt(offset) : partition.leaderEpoch());
     }
-    if (timestamp == LATEST_TIERED || timestamp == EARLIEST_PENDING_UPLOAD) {
+    if (!namesRecord(timestamp)) {
       return null;
     }
     LogReader reader = partition.reader();
-    LogReader.Found found =
-        timestamp == MAX_TIMESTAMP ? reader.withMaxTimestamp() : reader.firstAtOrAfter(timestamp);
-    return found != null && found.offset() < endOffset ? found : null;
+    return timestamp == MAX_TIMESTAMP
+        ? reader.withMaxTimestamp()
+        : reader.firstAtOrAfter(timestamp);
+  }
+
+  private static boolean namesRecord(long timestamp) {
+    return timestamp >= 0 || timestamp == MAX_TIMESTAMP;
+  }
+
+  private static long visibleEnd(Log log, boolean readCommitted) {
+    return readCommitted
+        ? Math.max(log.stableEnd().offset(), log.startOffset())
+        : log.highWatermark().offset();
   }
 
   private static int firstVersionOf(long timestamp) {

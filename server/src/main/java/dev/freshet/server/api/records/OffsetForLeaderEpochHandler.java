@@ -7,7 +7,10 @@ import dev.freshet.server.api.Call;
 import dev.freshet.server.api.Handler;
 import dev.freshet.server.partition.Partition;
 import dev.freshet.server.partition.Partitions;
+import dev.freshet.server.runtime.KeyedLists;
 import dev.freshet.storage.log.LeaderEpochs;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData;
 import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData.OffsetForLeaderPartition;
@@ -36,13 +39,19 @@ final class OffsetForLeaderEpochHandler implements Handler<OffsetForLeaderEpochR
   public CompletableFuture<OffsetForLeaderEpochResponseData> handle(
       Call call, OffsetForLeaderEpochRequestData request) {
     OffsetForLeaderEpochResponseData response = new OffsetForLeaderEpochResponseData();
+    List<OffsetForLeaderTopicResult> topics = new ArrayList<>();
     for (OffsetForLeaderTopic topic : request.topics()) {
       OffsetForLeaderTopicResult answers = new OffsetForLeaderTopicResult().setTopic(topic.topic());
-      response.topics().add(answers);
+      topics.add(answers);
       for (OffsetForLeaderPartition query : topic.partitions()) {
         answers.partitions().add(answer(topic.topic(), query));
       }
     }
+    KeyedLists.fill(
+        response.topics(),
+        topics,
+        OffsetForLeaderTopicResult::topic,
+        OffsetForLeaderTopicResult::setTopic);
     return completedFuture(response);
   }
 

@@ -7,7 +7,10 @@ import dev.freshet.server.api.Handler;
 import dev.freshet.server.metadata.TopicNames;
 import dev.freshet.server.partition.Partition;
 import dev.freshet.server.partition.Partitions;
+import dev.freshet.server.runtime.KeyedLists;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.message.ProduceRequestData.PartitionProduceData;
@@ -43,10 +46,11 @@ final class ProduceHandler implements Handler<ProduceRequestData> {
     boolean validAcks = request.acks() >= -1 && request.acks() <= 1;
     ProduceResponseData response = new ProduceResponseData();
     Production production = new Production(call, request.acks() != 0, response, tools);
+    List<TopicProduceResponse> topics = new ArrayList<>(request.topicData().size());
     for (TopicProduceData topic : request.topicData()) {
       TopicProduceResponse answers =
           new TopicProduceResponse().setName(topic.name()).setTopicId(topic.topicId());
-      response.responses().add(answers);
+      topics.add(answers);
       for (PartitionProduceData data : topic.partitionData()) {
         PartitionProduceResponse answer =
             new PartitionProduceResponse().setIndex(data.index()).setBaseOffset(-1);
@@ -65,6 +69,10 @@ final class ProduceHandler implements Handler<ProduceRequestData> {
           answer
               .setErrorCode(Errors.INVALID_TOPIC_EXCEPTION.code())
               .setErrorMessage("Clients cannot write to an internal topic");
+        } else if (!production.claim(partition)) {
+          answer
+              .setErrorCode(Errors.INVALID_REQUEST.code())
+              .setErrorMessage("The request lists the partition more than once");
         } else {
           ByteBuffer bytes =
               data.records() instanceof MemoryRecords sent ? sent.buffer() : ByteBuffer.allocate(0);
@@ -74,6 +82,8 @@ final class ProduceHandler implements Handler<ProduceRequestData> {
         }
       }
     }
+    KeyedLists.fill(
+        response.responses(), topics, TopicProduceResponse::name, TopicProduceResponse::setName);
     return production.finish();
   }
 }

@@ -4,11 +4,14 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.freshet.server.api.Call;
 import dev.freshet.server.api.RefusedRequestException;
+import dev.freshet.server.partition.Partition;
 import dev.freshet.server.partition.Producer;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.common.message.ProduceResponseData;
@@ -37,6 +40,8 @@ final class Production {
   private final AtomicInteger unappended = new AtomicInteger(1);
   private final AtomicInteger uncommitted = new AtomicInteger(1);
 
+  private @Nullable Partition firstPartition;
+  private @Nullable Set<Partition> otherPartitions;
   private long allowanceBytes = LOOP_ALLOWANCE_BYTES;
 
   /** Heavy validations run one after another, so that a request occupies one thread at most. */
@@ -52,6 +57,20 @@ final class Production {
     this.acknowledged = acknowledged;
     this.response = response;
     this.tools = tools;
+  }
+
+  /**
+   * Whether a partition is new to the request. Two writes to one could be appended in either order.
+   */
+  boolean claim(Partition partition) {
+    if (firstPartition == null) {
+      firstPartition = partition;
+      return true;
+    }
+    if (otherPartitions == null) {
+      otherPartitions = new HashSet<>();
+    }
+    return partition != firstPartition && otherPartitions.add(partition);
   }
 
   void write(PartitionWrite write) {
