@@ -1,5 +1,7 @@
 package dev.freshet.server;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.server.api.Api;
 import dev.freshet.server.api.ApiTable;
 import dev.freshet.server.api.cluster.ClusterApis;
@@ -45,6 +47,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -62,6 +65,8 @@ public final class Broker implements AutoCloseable {
   private final Deque<AutoCloseable> parts = new ArrayDeque<>();
 
   private final List<InetSocketAddress> addresses = new ArrayList<>();
+
+  private @Nullable ApiTable table;
 
   private Broker(BrokerConfig config, Disk disk, Clock clock, Consumer<Throwable> onFatal) {
     this.config = config;
@@ -160,7 +165,8 @@ public final class Broker implements AutoCloseable {
         RecordApis.of(partitions, store, tools, transactions, controller::image, recordIo, random));
 
     own(network); // Clients go first.
-    network.serve(new ApiTable(apis, controller::image), () -> controller.image().brokerConfig());
+    table = new ApiTable(apis, controller::image);
+    network.serve(table, () -> controller.image().brokerConfig());
     upkeep.start();
     for (String warning : config.warnings()) {
       LOG.warn("{}", warning);
@@ -207,6 +213,10 @@ public final class Broker implements AutoCloseable {
           e);
     }
     return String.join(", ", shown);
+  }
+
+  List<Api<?>> apis() {
+    return requireNonNull(table).all();
   }
 
   /** Where the first listener is bound. */

@@ -13,7 +13,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.GroupType;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.Test;
@@ -48,6 +50,7 @@ class FixtureTest {
     try (Rig rig = new Rig(copy);
         Admin admin = StockClients.admin(rig.broker)) {
       checkTopicsAndTheGroup(admin);
+      checkTheTransactionAndItsGroup(admin);
       checkRecords(rig.broker);
       var retry = rig.connect().send("codecs", FixtureWriter.batchIn(Codec.GZIP));
       assertThat(Client.answer(retry).baseOffset()).isEqualTo(1);
@@ -56,11 +59,26 @@ class FixtureTest {
 
   private static void checkTopicsAndTheGroup(Admin admin) throws Exception {
     assertThat(admin.listTopics().names().get())
-        .containsOnly("codecs", "compacted", "trimmed", "transactions", "unwritten");
+        .containsOnly("codecs", "compacted", "trimmed", "transactions", "coordinated", "unwritten");
     assertThat(setting(admin, "codecs", "retention.ms")).isEqualTo("-1");
     assertThat(setting(admin, "compacted", "cleanup.policy")).isEqualTo("compact");
     assertThat(admin.listConsumerGroupOffsets("readers").partitionsToOffsetAndMetadata().get())
         .isEqualTo(Map.of(new TopicPartition("codecs", 0), new OffsetAndMetadata(3, "note")));
+  }
+
+  private static void checkTheTransactionAndItsGroup(Admin admin) throws Exception {
+    assertThat(admin.describeTransactions(List.of("writer")).description("writer").get().state())
+        .isEqualTo(TransactionState.COMPLETE_COMMIT);
+    assertThat(
+            admin
+                .describeConsumerGroups(List.of("processors"))
+                .all()
+                .get()
+                .get("processors")
+                .type())
+        .isEqualTo(GroupType.CONSUMER);
+    assertThat(admin.listConsumerGroupOffsets("processors").partitionsToOffsetAndMetadata().get())
+        .isEqualTo(Map.of(new TopicPartition("codecs", 0), new OffsetAndMetadata(2)));
   }
 
   private static String setting(Admin admin, String topic, String key) throws Exception {
@@ -75,6 +93,7 @@ class FixtureTest {
     assertThat(read(broker, "compacted", "read_committed"))
         .containsExactly("1 b=kept", "3 a=new", "4 c=null");
     assertThat(read(broker, "trimmed", "read_committed")).containsExactly("1 b=first");
+    assertThat(read(broker, "coordinated", "read_committed")).containsExactly("0 k=committed");
     assertThat(read(broker, "unwritten", "read_committed")).isEmpty();
     assertThat(read(broker, "transactions", "read_committed")).containsExactly("1 t=committed");
     assertThat(read(broker, "transactions", "read_uncommitted"))

@@ -35,7 +35,9 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 
 /** Writes a small data folder that holds some of everything; {@link FixtureTest} says what. */
@@ -48,7 +50,7 @@ final class FixtureWriter {
 
   static void write(Path folder) throws Exception {
     BrokerConfig config = BrokerConfig.parse(Rig.settings(folder));
-    String clusterId = writeTopicsAndAGroup(config);
+    String clusterId = writeThroughABroker(config);
 
     Disk disk = new LocalDisk();
     MetadataImage image =
@@ -66,32 +68,48 @@ final class FixtureWriter {
     }
   }
 
-  private static String writeTopicsAndAGroup(BrokerConfig config) throws Exception {
+  private static String writeThroughABroker(BrokerConfig config) throws Exception {
     List<Throwable> fatal = new CopyOnWriteArrayList<>();
     try (Broker broker = Broker.start(config, fatal::add);
         Admin admin = StockClients.admin(broker);
-        var consumer = StockClients.consumer(broker, Map.of("group.id", "readers"))) {
+        var consumer = StockClients.consumer(broker, Map.of("group.id", "readers"));
+        var processor =
+            StockClients.consumer(
+                broker, Map.of("group.id", "processors", "group.protocol", "consumer"));
+        var producer = StockClients.producer(broker, "writer")) {
       var topics =
           List.of(
               topic("codecs").configs(Map.of("retention.ms", "-1")),
               topic("compacted").configs(Map.of("cleanup.policy", "compact")),
               topic("trimmed"),
               topic("transactions"),
+              topic("coordinated"),
               topic("unwritten"));
       admin.createTopics(topics).all().get();
-      consumer.subscribe(List.of("codecs"));
-      await()
-          .pollInSameThread()
-          .atMost(Client.PATIENCE)
-          .until(
-              () ->
-                  consumer.poll(Duration.ofMillis(50)).isEmpty()
-                      && !consumer.assignment().isEmpty());
+      join(consumer);
       consumer.commitSync(
           Map.of(new TopicPartition("codecs", 0), new OffsetAndMetadata(3, "note")));
+      join(processor);
+      producer.initTransactions();
+      producer.beginTransaction();
+      producer.send(new ProducerRecord<>("coordinated", "k", "committed")).get();
+      producer.sendOffsetsToTransaction(
+          Map.of(new TopicPartition("codecs", 0), new OffsetAndMetadata(2)),
+          processor.groupMetadata());
+      producer.commitTransaction();
       assertThat(fatal).isEmpty();
       return admin.describeCluster().clusterId().get();
     }
+  }
+
+  private static void join(KafkaConsumer<String, String> consumer) {
+    consumer.subscribe(List.of("codecs"));
+    await()
+        .pollInSameThread()
+        .atMost(Client.PATIENCE)
+        .until(
+            () ->
+                consumer.poll(Duration.ofMillis(50)).isEmpty() && !consumer.assignment().isEmpty());
   }
 
   private static NewTopic topic(String name) {

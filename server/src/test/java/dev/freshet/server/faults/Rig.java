@@ -54,11 +54,18 @@ final class Rig implements AutoCloseable {
 
   static Map<String, String> settings(Path folder) {
     return Map.of(
-        "listeners", "PLAINTEXT://127.0.0.1:0",
-        "log.dirs", folder.toString(),
-        "freshet.disk.reserve.bytes", Integer.toString(RESERVE_BYTES),
-        "offsets.topic.num.partitions", "1",
-        "group.initial.rebalance.delay.ms", "0");
+        "listeners",
+        "PLAINTEXT://127.0.0.1:0",
+        "log.dirs",
+        folder.toString(),
+        "freshet.disk.reserve.bytes",
+        Integer.toString(RESERVE_BYTES),
+        "offsets.topic.num.partitions",
+        "1",
+        "transaction.state.log.num.partitions",
+        "1",
+        "group.initial.rebalance.delay.ms",
+        "0");
   }
 
   /** A client with a connection of its own, which ends with the rig. */

@@ -5,7 +5,9 @@ import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
 
 /** Kafka's own clients, for a broker in this process. */
 final class StockClients {
@@ -21,6 +23,12 @@ final class StockClients {
     settings.put("fetch.max.wait.ms", "0"); // Under a manual clock a wait would never end.
     settings.putAll(more);
     return new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer());
+  }
+
+  static KafkaProducer<String, String> producer(Broker broker, String transactionalId) {
+    Map<String, Object> settings = settings(broker);
+    settings.put("transactional.id", transactionalId);
+    return new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
   }
 
   private static Map<String, Object> settings(Broker broker) {
