@@ -11,6 +11,8 @@ import dev.freshet.server.partition.Partitions;
 import dev.freshet.server.partition.TransactionEnd;
 import dev.freshet.server.runtime.Futures;
 import dev.freshet.storage.batch.RecordBatch;
+import dev.freshet.storage.log.Log;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -93,9 +95,15 @@ public final class LocalMarkers implements MarkerChannel {
     if (partition == null) {
       return completedFuture(Errors.UNKNOWN_TOPIC_OR_PARTITION);
     }
-    if (target.topic().equals(TopicNames.CONSUMER_OFFSETS)) {
-      return offsets.endTransaction(target.index(), end);
-    }
+    CompletableFuture<Errors> committed =
+        target.topic().equals(TopicNames.CONSUMER_OFFSETS)
+            ? offsets.endTransaction(target.index(), end)
+            : append(end, partition);
+    return committed.thenCompose(
+        error -> error == Errors.NONE ? syncIfNeeded(partition) : completedFuture(error));
+  }
+
+  private CompletableFuture<Errors> append(TransactionEnd end, Partition partition) {
     RecordBatch batch = end.toBatch(environment.clock().wallMs());
     return CoordinatorAppend.start(partition, batch, end.origin(), environment.pool())
         .thenCompose(
@@ -103,5 +111,32 @@ public final class LocalMarkers implements MarkerChannel {
                 append.error() == Errors.NONE
                     ? partition.awaitHighWatermark(append.endOffset())
                     : completedFuture(append.error()));
+  }
+
+  /**
+   * A marker must be as durable as the coordinator's note that it was written, whatever its topic's
+   * {@code flush.messages}. Otherwise a power cut leaves the transaction open for good, or lets the
+   * producer's next marker decide it.
+   */
+  private CompletableFuture<Errors> syncIfNeeded(Partition partition) {
+    Log log = partition.log();
+    if (log.highWatermark().offset() <= log.syncedEnd().offset() || !coordinatorSyncs()) {
+      return completedFuture(Errors.NONE);
+    }
+    return CompletableFuture.supplyAsync(
+        () -> {
+          try {
+            log.sync();
+            return Errors.NONE;
+          } catch (IOException e) {
+            return partition.storageError();
+          }
+        },
+        environment.pool());
+  }
+
+  private boolean coordinatorSyncs() {
+    Partition any = partitions.get(TopicNames.TRANSACTION_STATE, 0);
+    return any != null && any.settings().flushMessages() == 1;
   }
 }

@@ -22,6 +22,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -43,7 +44,7 @@ final class TransactionPowerCutTest {
   @ParameterizedTest(name = "transaction version 2: {0}")
   @ValueSource(booleans = {false, true})
   void everyTransactionEndsWhole(boolean v2) throws Exception {
-    assertThat(cutAtEveryStep(v2, operation -> false)).as("disk operations").isGreaterThan(40);
+    assertThat(cutAtEveryStep(v2, 1, operation -> false)).as("disk operations").isGreaterThan(40);
   }
 
   @ParameterizedTest
@@ -53,16 +54,24 @@ final class TransactionPowerCutTest {
             () ->
                 cutAtEveryStep(
                     true,
+                    1,
                     sync ->
                         sync.path().toString().contains(topic)
                             && sync.is(Operation.Kind.SYNC, ".log")))
         .isInstanceOf(AssertionError.class);
   }
 
+  /** A flush.messages of 3 puts a sync between the aborted record and its marker. */
+  @Test
+  void aTopicThatSyncsSeldomMayLoseRecordsButNoMarker() throws Exception {
+    cutAtEveryStep(true, 3, operation -> false);
+  }
+
   /** Returns the number of steps. */
-  private int cutAtEveryStep(boolean v2, Predicate<Operation> ignoredSyncs) throws Exception {
+  private int cutAtEveryStep(
+      boolean v2, int paymentsFlushMessages, Predicate<Operation> ignoredSyncs) throws Exception {
     for (int step = 0; ; step++) {
-      var trial = new Trial(step, v2);
+      var trial = new Trial(step, v2, paymentsFlushMessages);
       trial.disk.ignoreSyncs(ignoredSyncs);
       boolean finished = trial.runUntilPowerCut();
       trial.recoverAndCheck();
@@ -77,20 +86,25 @@ final class TransactionPowerCutTest {
     private final SimulatedDisk disk;
     private final int step;
     private final boolean v2;
+    private final int paymentsFlushMessages;
     private final List<Integer> asked = new ArrayList<>();
     private final List<Integer> acknowledged = new ArrayList<>();
 
-    Trial(int step, boolean v2) {
+    Trial(int step, boolean v2, int paymentsFlushMessages) {
       this.disk = new SimulatedDisk(step, clock::wallMs);
       this.step = step;
       this.v2 = v2;
+      this.paymentsFlushMessages = paymentsFlushMessages;
     }
 
     /** Returns whether all was done before the planned cut, which then comes at the end. */
     boolean runUntilPowerCut() throws Exception {
       try (Broker broker = start();
           BrokerConnection connection = connect(broker)) {
-        TOPICS.forEach(topic -> new Client(connection).createTopic(topic, Map.of()));
+        var admin = new Client(connection);
+        admin.createTopic(TOPICS.get(0), Map.of());
+        admin.createTopic(
+            TOPICS.get(1), Map.of("flush.messages", Integer.toString(paymentsFlushMessages)));
         var client = new TransactionalClient(connection, v2, this::loseFaithInMarkers);
         client.createInternalTopics();
         disk.plan(Fault.POWER_CUT, step);
@@ -119,7 +133,12 @@ final class TransactionPowerCutTest {
 
         List<Integer> committed = client.committedIn(TOPICS.get(0));
         assertThat(committed).as("after a cut at step %d", step).isIn(acknowledged, asked);
-        assertThat(client.committedIn(TOPICS.get(1))).as("step %d", step).isEqualTo(committed);
+        List<Integer> payments = client.committedIn(TOPICS.get(1));
+        if (paymentsFlushMessages == 1) {
+          assertThat(payments).as("step %d", step).isEqualTo(committed);
+        } else {
+          assertThat(payments).as("step %d", step).isSubsetOf(committed);
+        }
         assertThat(client.stableOffset())
             .as("step %d", step)
             .isEqualTo(committed.isEmpty() ? -1 : committed.get(committed.size() - 1));
