@@ -16,6 +16,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.freshet.compat.harness.BrokerProcess;
 import dev.freshet.compat.harness.Eventually;
+import dev.freshet.compat.harness.FreshetOnly;
 import dev.freshet.compat.harness.Names;
 import dev.freshet.compat.harness.Topic;
 import dev.freshet.compat.harness.Versions;
@@ -251,6 +252,26 @@ final class OffsetsTest extends OneGroup {
     worker.protocolType = "connect";
     group.settle(worker);
     assertError(deleteOffsets(topic, 0).errorCode(), NON_EMPTY_GROUP);
+  }
+
+  /** The answer is not decoded: Kafka's message classes would take minutes over it. */
+  @Test
+  @FreshetOnly
+  void theDeletionOfManyOffsetsIsAnsweredInLinearTime() {
+    int count = 500_000;
+    group.commit(topic, 1);
+    var asked = new OffsetDeleteRequestTopic().setName(topic.name());
+    for (int index = 0; index < count; index++) {
+      asked.partitions().add(new OffsetDeleteRequestPartition().setPartitionIndex(index));
+    }
+    var request = new OffsetDeleteRequestData().setGroupId(group.id);
+    request.topics().add(asked);
+
+    try (var client = broker.connect()) {
+      client.send(request, 0);
+
+      assertThat(client.readFrame().remaining()).isGreaterThan(6 * count);
+    }
   }
 
   private Errors deleteOffset(Topic of, int partition) {

@@ -14,9 +14,11 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.freshet.compat.harness.BrokerProcess;
 import dev.freshet.compat.harness.Differs;
+import dev.freshet.compat.harness.FreshetOnly;
 import dev.freshet.compat.harness.SharedBroker;
 import dev.freshet.compat.harness.Topic;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.message.AddPartitionsToTxnRequestData;
 import org.apache.kafka.common.message.AddPartitionsToTxnResponseData;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
@@ -226,6 +228,18 @@ class ProtocolTest {
     assertThat(old.end(true)).isEqualTo(INVALID_PRODUCER_ID_MAPPING);
     assertThat(old.produce(11, topic, "a")).isEqualTo(INVALID_PRODUCER_ID_MAPPING);
     assertThat(old.init(5)).isEqualTo(PRODUCER_FENCED);
+  }
+
+  /** The answer is not decoded: Kafka's message classes would take minutes over it. */
+  @Test
+  @FreshetOnly
+  void manyPartitionsAreAnsweredInLinearTime() {
+    Integer[] partitions = IntStream.range(0, 500_000).boxed().toArray(Integer[]::new);
+    var request = new AddPartitionsToTxnRequestData().setV3AndBelowTransactionalId(old.id);
+
+    old.client.send(request.setV3AndBelowTopics(old.claim(topic, partitions).topics()), 0);
+
+    assertThat(old.client.readFrame().remaining()).isGreaterThan(6 * partitions.length);
   }
 
   @Test

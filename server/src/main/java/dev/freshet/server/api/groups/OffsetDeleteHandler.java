@@ -10,6 +10,7 @@ import dev.freshet.server.metadata.Controller;
 import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.TopicImage;
 import dev.freshet.server.runtime.KeyedLists;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -65,21 +66,30 @@ final class OffsetDeleteHandler implements Handler<OffsetDeleteRequestData> {
     if (deletion.error() != Errors.NONE) {
       return response;
     }
-    Map<String, OffsetDeleteResponseTopic> topics = new LinkedHashMap<>();
+    Map<String, List<OffsetDeleteResponsePartition>> byTopic = new LinkedHashMap<>();
     for (PartitionName name : asked) {
-      OffsetDeleteResponseTopic topic =
-          topics.computeIfAbsent(name.topic(), new OffsetDeleteResponseTopic()::setName);
       var partition = new OffsetDeleteResponsePartition().setPartitionIndex(name.index());
       if (!existing.contains(name)) {
         partition.setErrorCode(Errors.UNKNOWN_TOPIC_OR_PARTITION.code());
       } else if (deletion.topicsInUse().contains(name.topic())) {
         partition.setErrorCode(Errors.GROUP_SUBSCRIBED_TO_TOPIC.code());
       }
-      topic.partitions().add(partition);
+      byTopic.computeIfAbsent(name.topic(), topic -> new ArrayList<>()).add(partition);
     }
+    List<OffsetDeleteResponseTopic> topics = new ArrayList<>();
+    byTopic.forEach(
+        (name, partitions) -> {
+          var topic = new OffsetDeleteResponseTopic().setName(name);
+          KeyedLists.fillNumbered(
+              topic.partitions(),
+              partitions,
+              OffsetDeleteResponsePartition::partitionIndex,
+              OffsetDeleteResponsePartition::setPartitionIndex);
+          topics.add(topic);
+        });
     KeyedLists.fill(
         response.topics(),
-        List.copyOf(topics.values()),
+        topics,
         OffsetDeleteResponseTopic::name,
         OffsetDeleteResponseTopic::setName);
     return response;

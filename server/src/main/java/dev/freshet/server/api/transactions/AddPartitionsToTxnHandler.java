@@ -14,7 +14,6 @@ import dev.freshet.server.partition.TransactionGate.Claim;
 import dev.freshet.server.runtime.Futures;
 import dev.freshet.server.runtime.KeyedLists;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -110,20 +109,21 @@ final class AddPartitionsToTxnHandler implements Handler<AddPartitionsToTxnReque
       AddPartitionsToTxnTransaction asked, Function<PartitionRef, Errors> errors, short version) {
     List<AddPartitionsToTxnTopicResult> topics = new ArrayList<>();
     for (var topic : asked.topics()) {
+      List<AddPartitionsToTxnPartitionResult> partitions = new ArrayList<>();
+      for (int index : topic.partitions()) {
+        Errors error = errors.apply(new PartitionRef(topic.name(), index));
+        partitions.add(
+            new AddPartitionsToTxnPartitionResult()
+                .setPartitionIndex(index)
+                .setPartitionErrorCode(Fencing.code(error, version >= 2)));
+      }
       var answers = new AddPartitionsToTxnTopicResult().setName(topic.name());
+      KeyedLists.fillNumbered(
+          answers.resultsByPartition(),
+          partitions,
+          AddPartitionsToTxnPartitionResult::partitionIndex,
+          AddPartitionsToTxnPartitionResult::setPartitionIndex);
       topics.add(answers);
-      // As in KeyedLists: numbers that a request chose would let it slow the hash table down.
-      for (int standIn = 0; standIn < topic.partitions().size(); standIn++) {
-        answers
-            .resultsByPartition()
-            .add(new AddPartitionsToTxnPartitionResult().setPartitionIndex(standIn));
-      }
-      Iterator<Integer> indexes = topic.partitions().iterator();
-      for (AddPartitionsToTxnPartitionResult answer : answers.resultsByPartition()) {
-        var partition = new PartitionRef(topic.name(), indexes.next());
-        answer.setPartitionIndex(partition.index());
-        answer.setPartitionErrorCode(Fencing.code(errors.apply(partition), version >= 2));
-      }
     }
     var result = new AddPartitionsToTxnResult().setTransactionalId(asked.transactionalId());
     KeyedLists.fill(

@@ -13,7 +13,7 @@ import java.util.function.Supplier;
 public final class TransactionApis {
   private TransactionApis() {}
 
-  /** The rows, given the way to this broker's own partitions . */
+  /** The rows, given the way to this broker's own partitions. */
   public static List<Api<?>> of(
       TransactionCoordinator transactions,
       GroupCoordinator groups,
