@@ -1,8 +1,10 @@
 package dev.freshet.compat.tools;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import dev.freshet.compat.harness.BrokerProcess;
+import dev.freshet.compat.harness.Eventually;
 import dev.freshet.compat.harness.Topic;
 import dev.freshet.compat.transactions.Committed;
 import dev.freshet.compat.transactions.Protocol;
@@ -54,17 +56,26 @@ class TransactionsToolTest {
   }
 
   @Test
-  void findsNothingHangingAndAbortsByOffset() {
-    Topic topic = broker.createTopic(1);
-    try (var producer = new RawProducer(broker, Protocol.OLD).start()) {
-      producer.send(topic, "open");
+  void findsATransactionThatItsCoordinatorHasLostAndAbortsItByOffset() throws Exception {
+    try (var own = BrokerProcess.create().set("transaction.state.log.num.partitions", 1).start();
+        var admin = own.admin();
+        var lost = new RawProducer(own, Protocol.OLD).start()) {
+      Topic topic = own.createTopic(1);
+      lost.send(topic, "hanging");
+      admin.deleteTopics(List.of("__transaction_state")).all().get();
+      Eventually.holds(() -> assertThat(admin.listTransactions().all().get()).isEmpty());
+      try (var healthy = new RawProducer(own, Protocol.OLD).start()) {
+        healthy.send(topic, "open");
 
-      assertThat(run("find-hanging --max-transaction-timeout 0 --topic " + topic.name()))
-          .hasSize(1);
-      run("abort --partition 0 --start-offset 0 --topic " + topic.name());
+        assertThat(run(own, "find-hanging --max-transaction-timeout 0 --topic " + topic.name()))
+            .hasSize(2)
+            .last(STRING)
+            .startsWith(topic.name() + " 0 " + lost.producerId + " 0 -1 0 ");
+        run(own, "abort --partition 0 --start-offset 0 --topic " + topic.name());
+        healthy.commit();
+      }
+      assertThat(Committed.values(own, topic, 1)).containsExactly("open");
     }
-
-    assertThat(Committed.values(broker, topic, 1)).isEmpty();
   }
 
   @Test
@@ -126,6 +137,10 @@ class TransactionsToolTest {
   }
 
   private List<String> run(String arguments) {
-    return Tool.TRANSACTIONS.run(broker, arguments).rows();
+    return run(broker, arguments);
+  }
+
+  private static List<String> run(BrokerProcess on, String arguments) {
+    return Tool.TRANSACTIONS.run(on, arguments).rows();
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.freshet.compat.harness.Answers;
 import dev.freshet.compat.harness.Batch;
 import dev.freshet.compat.harness.BrokerProcess;
+import dev.freshet.compat.harness.Differs;
 import dev.freshet.compat.harness.Eventually;
 import dev.freshet.compat.harness.RawClient;
 import dev.freshet.compat.harness.Requests;
@@ -105,7 +106,6 @@ class LifetimeTest {
     var pending = new GroupOffsets(topic);
     try (var decided = new RawProducer(broker, Protocol.V2).start();
         var resumed = new RawProducer(broker, Protocol.OLD).start();
-        var abandoned = new RawProducer(broker, Protocol.V2);
         var retry = decided.twin()) {
       decided.sendOffset(overtaken.group(), topic, 1);
       overtaken.commit(decided.client, 2);
@@ -116,8 +116,6 @@ class LifetimeTest {
       retry.epoch = decided.epoch;
       resumed.send(topic, "before");
       resumed.sendOffset(pending.group(), topic, 3);
-      abandoned.timeoutMs = 4000;
-      abandoned.start().send(topic, 1, null, "abandoned");
       decided.send(topic, "just decided");
       assertThat(decided.end(true)).isEqualTo(Errors.NONE);
 
@@ -136,6 +134,44 @@ class LifetimeTest {
           .containsExactly("before", "just decided", "after", "decided");
       assertThat(retry.end(true)).isEqualTo(Errors.NONE);
       assertThat(retry.epoch).isEqualTo(decided.epoch);
+    }
+  }
+
+  @Test
+  @Differs("timeout-after-crash")
+  void aTransactionThatACrashLeftOpenTimesOutThoughNobodyAsksItsCoordinator() {
+    Topic topic = broker.createTopic(1);
+    var offsets = new GroupOffsets(topic);
+    try (var producer = new RawProducer(broker, Protocol.V2)) {
+      offsets.commit(producer.client, 1);
+      producer.timeoutMs = 4000;
+      producer.start().send(topic, "abandoned");
+      producer.sendOffset(offsets.group(), topic, 2);
+      producer.client.produce(topic, 0, Batch.of("held back"));
+
+      broker.kill();
+      broker.start().awaitServed(topic, 1);
+      producer.reconnect();
+
+      assertThat(Committed.values(broker, topic, 1)).containsExactly("held back");
+      assertThat(offsets.stable(producer.client)).isEqualTo(1);
+      assertThat(producer.end(true)).isEqualTo(Errors.INVALID_TXN_STATE);
+    }
+  }
+
+  @Test
+  @Differs("init-after-restart")
+  void aRequestForTheNextEpochCanBeRetriedAcrossARestart() {
+    try (var producer = new RawProducer(broker, Protocol.OLD).start();
+        var retry = producer.twin()) {
+      assertThat(producer.init(5)).isEqualTo(Errors.NONE);
+
+      broker.kill();
+      broker.start();
+      retry.reconnect();
+
+      assertThat(retry.init(5)).isEqualTo(Errors.NONE);
+      assertThat(retry.epoch).isEqualTo(producer.epoch);
     }
   }
 

@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.freshet.compat.harness.BrokerProcess;
+import dev.freshet.compat.harness.Differs;
 import dev.freshet.compat.harness.Eventually;
 import dev.freshet.compat.harness.SharedBroker;
 import dev.freshet.compat.harness.Topic;
 import java.util.List;
+import org.apache.kafka.common.message.DescribeTransactionsRequestData;
+import org.apache.kafka.common.message.DescribeTransactionsResponseData;
 import org.apache.kafka.common.message.ListTransactionsRequestData;
 import org.apache.kafka.common.message.ListTransactionsResponseData;
 import org.apache.kafka.common.protocol.Errors;
@@ -49,6 +52,18 @@ class ListingTest {
       assertThat(RawProducer.settled(() -> unknown.describe().errorCode()))
           .isEqualTo(Errors.TRANSACTIONAL_ID_NOT_FOUND);
     }
+  }
+
+  @Test
+  @Differs("repeated-transactions")
+  void anIdThatIsNamedTwiceIsDescribedOnce() {
+    var request =
+        new DescribeTransactionsRequestData()
+            .setTransactionalIds(List.of(open.id, idle.id, open.id));
+
+    assertThat(open.client.<DescribeTransactionsResponseData>call(request, 0).transactionStates())
+        .extracting("transactionalId")
+        .containsExactly(open.id, idle.id);
   }
 
   @ParameterizedTest
