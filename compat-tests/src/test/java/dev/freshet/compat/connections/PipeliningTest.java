@@ -13,10 +13,12 @@ import dev.freshet.compat.harness.Requests;
 import dev.freshet.compat.harness.SharedBroker;
 import dev.freshet.compat.harness.Topic;
 import java.io.ByteArrayOutputStream;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.apache.kafka.common.message.ListOffsetsResponseData;
 import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.common.message.MetadataResponseData;
 import org.apache.kafka.common.message.ProduceRequestData;
@@ -57,6 +59,21 @@ class PipeliningTest {
     }
     writing.join();
     assertThat(values(client.fetch(topic, 0, 0))).isEqualTo(sent);
+  }
+
+  @Test
+  void anEndOffsetIsNotOlderThanTheFetchAnsweredBeforeIt(BrokerProcess broker) {
+    client.send(Requests.fetch(topic, readFrom(0, 0)).setMaxWaitMs(600_000), 12);
+    client.send(Requests.listOffsets(topic.name(), 0, Requests.LATEST), 7);
+    assertThat(client.staysSilentFor(Duration.ofMillis(200))).isTrue();
+
+    try (var producer = broker.connect()) {
+      producer.produce(topic, 0, Batch.of("a"));
+    }
+
+    assertThat(partitions(client.receive()).get(0).highWatermark()).isEqualTo(1);
+    ListOffsetsResponseData latest = client.receive();
+    assertThat(latest.topics().get(0).partitions().get(0).offset()).isEqualTo(1);
   }
 
   @Test

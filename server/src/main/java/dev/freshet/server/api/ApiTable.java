@@ -1,8 +1,10 @@
 package dev.freshet.server.api;
 
 import dev.freshet.server.metadata.MetadataImage;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.apache.kafka.common.protocol.ApiMessage;
@@ -13,6 +15,19 @@ public final class ApiTable {
   public static final int PRODUCE_KEY = 0;
   public static final int API_VERSIONS_KEY = 18;
 
+  /** The APIs that write or keep a session alive, and so gain from not waiting. */
+  private static final Set<String> STARTING_EARLY =
+      Set.of(
+          "Produce",
+          "OffsetCommit",
+          "TxnOffsetCommit",
+          "JoinGroup",
+          "SyncGroup",
+          "Heartbeat",
+          "LeaveGroup",
+          "ConsumerGroupHeartbeat");
+
+  private final BitSet earlyKeys = new BitSet();
   private final Map<Integer, Api<?>> byKey = new TreeMap<>();
   private final ApiVersionsHandler apiVersions;
 
@@ -26,6 +41,7 @@ public final class ApiTable {
   }
 
   private void add(Api<?> api) {
+    earlyKeys.set(api.key(), STARTING_EARLY.contains(api.name()));
     if (byKey.put(api.key(), api) != null) {
       throw new IllegalArgumentException("Two handlers serve " + api.name());
     }
@@ -33,6 +49,15 @@ public final class ApiTable {
 
   public @Nullable Api<?> find(int key) {
     return byKey.get(key);
+  }
+
+  /**
+   * Whether a request may start before earlier ones of its connection are answered. Any other
+   * waits, or its answer could be older than the one before it: a consumer that learns an end
+   * offset from a waiting Fetch, and then a lower one from ListOffsets, believes the lower.
+   */
+  public boolean startsEarly(int key) {
+    return key >= 0 && earlyKeys.get(key);
   }
 
   /** In the order of their keys. */

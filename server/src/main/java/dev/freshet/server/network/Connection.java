@@ -23,8 +23,9 @@ import org.slf4j.LoggerFactory;
 
 /**
  * One client connection: starts its requests one after another, each once the one before has taken
- * effect, and sends the answers in the same order. It pushes back by not reading. Its event loop
- * owns all state; other threads reach it through {@link #progressed} and {@link #wake}.
+ * effect or, if it only reads, has been answered, and sends the answers in the same order. It
+ * pushes back by not reading. Its event loop owns all state; other threads reach it through {@link
+ * #progressed} and {@link #wake}.
  */
 final class Connection extends ChannelInboundHandlerAdapter {
   private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
@@ -190,6 +191,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
           noteProgress(); // Waiting for memory is not the client's stall.
           rules.budget().await(wake);
         }
+        return false;
+      }
+      if (!exchanges.isEmpty() && !rules.apis().startsEarly(frame.getShort(frame.readerIndex()))) {
+        framer.putBack(frame);
         return false;
       }
       Exchange exchange = new Exchange(peer, loop, onProgress);

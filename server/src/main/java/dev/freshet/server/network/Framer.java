@@ -33,6 +33,7 @@ final class Framer {
   private int prefixBytes;
   private int frameBytes;
   private @Nullable ByteBuf gathered;
+  private @Nullable ByteBuf putBack;
   private boolean claimedOverdraft;
 
   /** {@code wake} runs, on any thread, when a frame that waits for memory may overdraw. */
@@ -51,15 +52,27 @@ final class Framer {
 
   /** Whether input is waiting; after {@link #next} gave null, it is waiting for memory. */
   boolean hasInput() {
-    return !reads.isEmpty();
+    return !reads.isEmpty() || putBack != null;
   }
 
   long heldBytes() {
-    return readBytes + (gathered == null ? 0 : gathered.capacity());
+    return readBytes
+        + (gathered == null ? 0 : gathered.capacity())
+        + (putBack == null ? 0 : putBack.capacity());
+  }
+
+  /** Takes back the last frame, for {@link #next} to give again. */
+  void putBack(ByteBuf frame) {
+    putBack = frame;
   }
 
   /** The next frame without its prefix, for the caller to release; null if none is whole. */
   @Nullable ByteBuf next() {
+    if (putBack != null) {
+      ByteBuf frame = putBack;
+      putBack = null;
+      return frame;
+    }
     for (ByteBuf read = reads.peek(); read != null; read = reads.peek()) {
       ByteBuf frame = null;
       if (prefixBytes < Integer.BYTES) {
@@ -148,6 +161,10 @@ final class Framer {
     if (gathered != null) {
       gathered.release();
       gathered = null;
+    }
+    if (putBack != null) {
+      putBack.release();
+      putBack = null;
     }
     frameReleased();
   }
