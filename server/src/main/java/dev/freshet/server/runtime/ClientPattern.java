@@ -6,8 +6,11 @@ import java.util.function.Predicate;
 
 /** A regular expression that a client sent, in RE2's syntax, which matches in linear time. */
 public final class ClientPattern {
-  /** RE2/J writes counted repeats out with no limit of its own, and recurses over the result. */
-  private static final int MAX_SIZE = 5000;
+  /**
+   * RE2/J writes counted repeats out with no limit of its own, and recurses over the result. This
+   * much fits a stack of 1 MiB, the default on x86-64.
+   */
+  private static final int MAX_SIZE = 2000;
 
   private ClientPattern() {}
 
@@ -22,6 +25,10 @@ public final class ClientPattern {
           "With its counted repeats written out, it may be longer than "
               + MAX_SIZE
               + " characters");
+    }
+    if (mayFoldForever(expression)) {
+      throw new IllegalArgumentException(
+          "With the flag i, it may have neither characters from U+1C80 up nor \\x{...}");
     }
     try {
       return Pattern.compile(expression)::matches;
@@ -41,8 +48,15 @@ public final class ClientPattern {
       size += repeats.end() - counted;
       counted = repeats.end();
       double times = Math.max(1, Double.parseDouble(repeats.group(2)));
-      size = repeats.group(1).isEmpty() ? size + times : size * times;
+      int each = repeats.group().contains(",") ? 2 : 1; // An optional copy has its question mark.
+      size = repeats.group(1).isEmpty() ? size + each * times : size * times;
     }
     return size + expression.length() - counted;
+  }
+
+  /** RE2/J never finishes folding the case of U+1C80 to U+1C88, alone or inside a range. */
+  private static boolean mayFoldForever(String expression) {
+    return (expression.contains("\\x{") || expression.chars().anyMatch(unit -> unit >= 0x1C80))
+        && Pattern.compile("\\(\\?[msU]*i").matcher(expression).find();
   }
 }

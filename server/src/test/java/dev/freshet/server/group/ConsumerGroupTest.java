@@ -181,7 +181,7 @@ final class ConsumerGroupTest extends ConsumerScript {
   @Test
   void regexesAtAndPastTheLimitsAreAnswered() {
     for (String allowed :
-        List.of("(".repeat(2499) + ")".repeat(2499), "a?".repeat(2400), "(a?){0,400}")) {
+        List.of("(".repeat(999) + ")".repeat(999), "a?".repeat(999), "(a?){0,180}")) {
       var member = consumer();
       member.regex = allowed;
       assertThat(member.heartbeat().error()).isEqualTo(Errors.NONE);
