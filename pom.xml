@@ -135,6 +135,10 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
+          <configuration>
+            <!-- The simulations log thousands of faults; see target/surefire-reports. -->
+            <redirectTestOutputToFile>true</redirectTestOutputToFile>
+          </configuration>
         </plugin>
       </plugins>
     </pluginManagement>

@@ -1,5 +1,6 @@
 package dev.freshet.storage.check;
 
+import dev.freshet.storage.batch.BatchBuilder;
 import dev.freshet.storage.batch.Decompressors;
 import dev.freshet.storage.disk.Disk;
 import dev.freshet.storage.disk.DiskFile;
@@ -13,6 +14,7 @@ import dev.freshet.storage.segment.Segment;
 import dev.freshet.storage.segment.SegmentFile;
 import dev.freshet.storage.segment.SegmentSwap;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.NavigableSet;
@@ -104,11 +106,17 @@ public final class LogCheck {
       throws IOException {
     long endOffset = baseOffsets.isEmpty() ? recoveryPoint : baseOffsets.first();
     if (repair) {
-      Segment first = new Segment(files, directory, recoveryPoint, "");
-      first.create();
-      first.retire();
-      disk.syncDirectory(directory);
-      baseOffsets.add(recoveryPoint);
+      long baseOffset =
+          Math.min(recoveryPoint, Math.max(startOffset, recoveryPoint - Integer.MAX_VALUE));
+      ByteBuffer gap =
+          baseOffset < recoveryPoint
+              ? BatchBuilder.gap(baseOffset, recoveryPoint, 0).bytes()
+              : ByteBuffer.allocate(0);
+      disk.replace(SegmentFile.LOG.in(directory, baseOffset), gap);
+      for (SegmentFile index : List.of(SegmentFile.OFFSET_INDEX, SegmentFile.TIME_INDEX)) {
+        disk.delete(index.in(directory, baseOffset));
+      }
+      baseOffsets.add(baseOffset);
     }
     String loss =
         new Damage(0, 0, startOffset, Math.max(startOffset, endOffset), 0, "").describeLoss();
