@@ -77,7 +77,10 @@ abstract class StockConsumers extends OneGroup {
   }
 
   void pollUntilAssigned(int each) {
-    pollUntil(() -> assertThat(running).allMatch(consumer -> consumer.assignment().size() == each));
+    pollUntil(
+        () ->
+            assertThat(running)
+                .allSatisfy(consumer -> assertThat(consumer.assignment()).hasSize(each)));
   }
 
   private void pollUntil(Runnable assertions) {

@@ -44,7 +44,9 @@ class TarballTest {
     assertThat(install.resolve("lib").toFile().list((in, jar) -> !jar.startsWith("freshet-")))
         .isNotEmpty()
         .allSatisfy(
-            jar -> assertThat(notices).contains("`" + jar.substring(0, jar.indexOf('-') + 1)));
+            jar ->
+                assertThat(notices)
+                    .containsPattern("`" + jar.substring(0, jar.indexOf('-')) + "[-`]"));
   }
 
   @Test

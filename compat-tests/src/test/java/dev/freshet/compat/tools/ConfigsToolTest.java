@@ -74,8 +74,15 @@ class ConfigsToolTest {
     }
   }
 
+  /** On a broker of its own, since the tool fails if any test has used the empty group id. */
   @Test
-  void setsAndFindsAGroupsConfigs(BrokerProcess broker) {
+  void setsAndFindsAGroupsConfigs() {
+    try (var broker = BrokerProcess.create().start()) {
+      setsAndFindsAGroupsConfigs(broker);
+    }
+  }
+
+  private static void setsAndFindsAGroupsConfigs(BrokerProcess broker) {
     String name = Names.unique("group");
     String group = "--group " + name;
     String timeout =
