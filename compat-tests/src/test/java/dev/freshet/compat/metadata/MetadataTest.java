@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.freshet.compat.harness.Batch;
+import dev.freshet.compat.harness.BrokerKind;
 import dev.freshet.compat.harness.BrokerProcess;
 import dev.freshet.compat.harness.Differs;
 import dev.freshet.compat.harness.FreshetOnly;
@@ -25,6 +26,7 @@ import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.common.message.MetadataResponseData.MetadataResponsePartition;
 import org.apache.kafka.common.message.MetadataResponseData.MetadataResponseTopic;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.MetadataResponse;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -150,12 +152,22 @@ class MetadataTest extends OnSharedBroker {
     Uuid unknown = Uuid.randomUuid();
     Uuid another = Uuid.randomUuid();
 
+    String noName = broker.kind() == BrokerKind.KAFKA ? null : ""; // See the next test.
+
     assertThat(calls.metadata(byId(unknown, topic.id(), another, unknown), version).topics())
         .extracting(t -> tuple(t.name(), t.topicId(), Errors.forCode(t.errorCode())))
         .containsExactlyInAnyOrder(
             tuple(topic.name(), topic.id(), Errors.NONE),
-            tuple(null, unknown, Errors.UNKNOWN_TOPIC_ID),
-            tuple(null, another, Errors.UNKNOWN_TOPIC_ID));
+            tuple(noName, unknown, Errors.UNKNOWN_TOPIC_ID),
+            tuple(noName, another, Errors.UNKNOWN_TOPIC_ID));
+  }
+
+  @Test
+  @Differs("unknown-topic-id")
+  void theJavaClientCanReadTheErrorOfAnUnknownId() {
+    var answer = new MetadataResponse(calls.metadata(byId(Uuid.randomUuid()), 13), (short) 13);
+
+    assertThat(answer.errors().values()).containsExactly(Errors.UNKNOWN_TOPIC_ID);
   }
 
   @ParameterizedTest

@@ -184,10 +184,12 @@ final class MetadataHandler implements Handler<MetadataRequestData> {
               ? describe(topic)
               : failed(name, notCreated.getOrDefault(name, TopicNames.errorIfMissing(name))));
     }
+    // On a null name the Java client throws, and drops the other answers that it read with this
+    // one.
     for (Uuid id : unknownIds) {
       topics.add(
           new MetadataResponseTopic()
-              .setName(null)
+              .setName("")
               .setTopicId(id)
               .setErrorCode(Errors.UNKNOWN_TOPIC_ID.code()));
     }
