@@ -3,6 +3,7 @@ package dev.freshet.server.network;
 import dev.freshet.server.api.RefusedRequestException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import org.apache.kafka.common.protocol.MessageUtil;
 import org.apache.kafka.common.protocol.Readable;
 
 /**
@@ -145,7 +146,11 @@ final class RequestReader implements Readable {
 
   /** Passes over the tagged fields of a header, of which none is defined. */
   void skipTaggedFields() {
-    for (int left = readUnsignedVarint(); left > 0; left--) {
+    int count = readUnsignedVarint();
+    if (count < 0 || count > MessageUtil.MAX_TAGGED_FIELD_COUNT) {
+      throw new IllegalArgumentException("it states " + count + " tagged fields");
+    }
+    for (int left = count; left > 0; left--) {
       readUnsignedVarint();
       readByteBuffer(readUnsignedVarint());
     }
