@@ -9,6 +9,7 @@ import dev.freshet.compat.harness.Versions;
 import java.io.IOException;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.message.AddPartitionsToTxnRequestData;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.message.ApiVersionsResponseData.ApiVersion;
@@ -61,7 +62,14 @@ class ApiVersionsTest {
   @MethodSource("dev.freshet.compat.connections.CompatibilityPage#apisServed")
   void answersAnEmptyRequestInEveryVersion(ApiKeys api) {
     for (int version : Versions.of(api).toArray()) {
-      ApiMessage answer = client.call(emptyRequest(api), version);
+      ApiMessage request = emptyRequest(api);
+      if (request instanceof AddPartitionsToTxnRequestData batched && version >= 4) {
+        // Kafka never answers one that lists no transaction.
+        batched
+            .transactions()
+            .add(new AddPartitionsToTxnRequestData.AddPartitionsToTxnTransaction());
+      }
+      ApiMessage answer = client.call(request, version);
 
       assertThat(answer.apiKey()).isEqualTo(api.id);
     }
