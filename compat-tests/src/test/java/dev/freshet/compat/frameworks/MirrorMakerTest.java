@@ -51,12 +51,16 @@ class MirrorMakerTest {
     try (var sourceAdmin = source.admin();
         var targetAdmin = target.admin()) {
       fillSource(sourceAdmin);
-      commit(sourceAdmin, "behind", 100);
+      commit(sourceAdmin, "behind", 200);
       commit(sourceAdmin, "caught-up", 150);
 
       try (var mirrorMaker = startMirrorMaker()) {
         awaitCopy(mirrorMaker, ORDERS);
         awaitCopy(mirrorMaker, PROFILES);
+
+        // MirrorMaker is sure to translate an offset only while that is the newest it has copied.
+        mirrorMaker.await(
+            () -> assertThat(offsets(targetAdmin, "behind")).containsOnlyKeys(FIRST, SECOND));
 
         // The applications carry on for a while, and then stop.
         Records.write(source, orders(400, 500));
@@ -88,7 +92,7 @@ class MirrorMakerTest {
     assertThat(resume("caught-up")).containsExactlyInAnyOrderElementsOf(values(500, 510));
     assertThat(resume("behind"))
         .as("a group with lag may read records again, but skips none and does not start over")
-        .containsAll(values(200, 510))
+        .containsAll(values(400, 510))
         .doesNotContain("order-1", "order-60");
   }
 
