@@ -77,6 +77,10 @@ public final class BrokerConnection implements AutoCloseable {
     return exchange.answered().thenApply(unused -> response);
   }
 
+  public boolean isOpen() {
+    return channel.isActive();
+  }
+
   /** Fails the requests that are still unanswered. */
   @Override
   public void close() {

@@ -1,6 +1,6 @@
 /**
- * A small Kafka client on Netty, for Freshet's own requests to a broker. Uses nothing else of
- * Freshet.
+ * A small Kafka client on Netty, for Freshet's own requests to a broker. Uses only the packages
+ * that sit beside it.
  */
 @NullMarked
 package dev.freshet.server.client;

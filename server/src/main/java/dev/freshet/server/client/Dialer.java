@@ -1,0 +1,27 @@
+package dev.freshet.server.client;
+
+import io.netty.channel.EventLoopGroup;
+import java.net.InetSocketAddress;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+
+/** Opens connections to brokers. Safe for any thread. */
+public final class Dialer {
+  private final EventLoopGroup eventLoops;
+  private final Executor resolver;
+
+  /**
+   * Connects on event loops of Netty's NIO transport.
+   *
+   * @param resolver looks up host names, which can block for seconds
+   */
+  public Dialer(EventLoopGroup eventLoops, Executor resolver) {
+    this.eventLoops = eventLoops;
+    this.resolver = resolver;
+  }
+
+  public CompletableFuture<BrokerConnection> open(String host, int port, String clientId) {
+    return CompletableFuture.supplyAsync(() -> new InetSocketAddress(host, port), resolver)
+        .thenCompose(address -> BrokerConnection.open(eventLoops, address, clientId));
+  }
+}
