@@ -14,7 +14,7 @@ public enum BrokerKind {
     }
 
     @Override
-    List<ProcessBuilder> steps(Path properties, List<String> jvmOptions, boolean firstStart) {
+    List<ProcessBuilder> steps(Path properties, List<String> jvmOptions, Uuid formatAs) {
       var start =
           new ProcessBuilder(Checkout.launcher().toString(), "start", properties.toString());
       start.environment().put("JAVA_HOME", System.getProperty("java.home"));
@@ -31,13 +31,13 @@ public enum BrokerKind {
     }
 
     @Override
-    List<ProcessBuilder> steps(Path properties, List<String> jvmOptions, boolean firstStart) {
+    List<ProcessBuilder> steps(Path properties, List<String> jvmOptions, Uuid formatAs) {
       String file = properties.toString();
       var start = new ProcessBuilder(Checkout.java(jvmOptions, "kafka.Kafka", file));
-      if (!firstStart) {
+      if (formatAs == null) {
         return List.of(start);
       }
-      String[] arguments = {"format", "--cluster-id=" + Uuid.randomUuid(), "--config", file};
+      String[] arguments = {"format", "--cluster-id=" + formatAs, "--config", file};
       var format = Checkout.java(defaultJvmOptions(), "kafka.tools.StorageTool", arguments);
       return List.of(new ProcessBuilder(format), start);
     }
@@ -50,6 +50,10 @@ public enum BrokerKind {
 
   abstract List<String> defaultJvmOptions();
 
-  /** The processes to run in turn. The last is the broker. */
-  abstract List<ProcessBuilder> steps(Path properties, List<String> jvmOptions, boolean firstStart);
+  /**
+   * The processes to run in turn. The last is the broker.
+   *
+   * @param formatAs the cluster id for an empty folder; null if the folder has been used
+   */
+  abstract List<ProcessBuilder> steps(Path properties, List<String> jvmOptions, Uuid formatAs);
 }

@@ -17,6 +17,7 @@ import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.common.message.MetadataResponseData;
 import org.apache.kafka.common.serialization.StringDeserializer;
@@ -36,6 +37,8 @@ public final class BrokerProcess implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofMinutes(5);
 
   private final BrokerKind kind;
+  private final String host;
+  private final Uuid clusterId;
   private final Path home;
   private final Port port = Port.reserve();
   private final Port controllerPort = Port.reserve();
@@ -44,13 +47,16 @@ public final class BrokerProcess implements AutoCloseable {
   private final Thread cleanUpAtExit = new Thread(this::discard);
   private List<String> jvmOptions;
   private List<String> commandPrefix = List.of();
+  private boolean formatted;
   private volatile Process process;
 
-  private BrokerProcess(BrokerKind kind) throws IOException {
+  private BrokerProcess(BrokerKind kind, String host, Uuid clusterId) throws IOException {
     this.kind = kind;
+    this.host = host;
+    this.clusterId = clusterId;
     this.home = Files.createTempDirectory("freshet-compat-");
     this.jvmOptions = kind.defaultJvmOptions();
-    String controller = HOST + ":" + controllerPort.number();
+    String controller = controllerAddress();
     set("process.roles", "broker,controller");
     set("node.id", NODE_ID);
     set("listeners", "PLAINTEXT://" + bootstrap() + ",CONTROLLER://" + controller);
@@ -70,8 +76,13 @@ public final class BrokerProcess implements AutoCloseable {
   }
 
   public static BrokerProcess create(BrokerKind kind) {
+    return create(kind, HOST, Uuid.randomUuid());
+  }
+
+  /** The cluster id is for Kafka's format step. */
+  static BrokerProcess create(BrokerKind kind, String host, Uuid clusterId) {
     try {
-      return new BrokerProcess(kind);
+      return new BrokerProcess(kind, host, clusterId);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -135,7 +146,8 @@ public final class BrokerProcess implements AutoCloseable {
       try (var out = Files.newOutputStream(file)) {
         properties.store(out, null);
       }
-      var steps = kind.steps(file, jvmOptions, process == null).iterator();
+      var steps = kind.steps(file, jvmOptions, formatted ? null : clusterId).iterator();
+      formatted = true;
       do {
         var step = steps.next().redirectErrorStream(true);
         step.redirectOutput(Redirect.appendTo(logFile().toFile()));
@@ -162,6 +174,24 @@ public final class BrokerProcess implements AutoCloseable {
     awaitExit();
   }
 
+  /** Sends SIGSTOP: the process keeps its connections, and does nothing. */
+  public void pause() {
+    signal("STOP");
+  }
+
+  public void resume() {
+    signal("CONT");
+  }
+
+  /** Empties the data folder of a broker that is down, as a new disk would. */
+  public void wipe() {
+    if (isAlive()) {
+      throw new IllegalStateException("The broker is still running");
+    }
+    delete(dataDir());
+    formatted = false;
+  }
+
   public int awaitExit() {
     // Not waitFor: a test that was interrupted must still clean up.
     return process.onExit().orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS).join().exitValue();
@@ -173,6 +203,10 @@ public final class BrokerProcess implements AutoCloseable {
 
   public BrokerKind kind() {
     return kind;
+  }
+
+  public int nodeId() {
+    return Integer.parseInt(properties.getProperty("node.id"));
   }
 
   public long pid() {
@@ -189,7 +223,11 @@ public final class BrokerProcess implements AutoCloseable {
   }
 
   public String bootstrap() {
-    return HOST + ":" + port();
+    return host + ":" + port();
+  }
+
+  public String controllerAddress() {
+    return host + ":" + controllerPort();
   }
 
   /** The folder that {@code log.dirs} names. Its parent is removed with the broker. */
@@ -207,7 +245,7 @@ public final class BrokerProcess implements AutoCloseable {
   }
 
   public RawClient connect() {
-    return new RawClient(HOST, port());
+    return new RawClient(host, port());
   }
 
   public Admin admin() {
@@ -277,8 +315,16 @@ public final class BrokerProcess implements AutoCloseable {
     }
     port.close();
     controllerPort.close();
+    delete(home);
+  }
+
+  private void signal(String name) {
+    Finished.run(List.of("sh", "-c", "kill -" + name + " " + pid()), "").assertSuccess();
+  }
+
+  private static void delete(Path folder) {
     try {
-      Utils.delete(home.toFile());
+      Utils.delete(folder.toFile());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -62,6 +62,16 @@ public final class RawClient implements AutoCloseable {
     }
   }
 
+  /** Sets how long an answer may take before the read fails. */
+  public RawClient patience(Duration time) {
+    try {
+      socket.setSoTimeout((int) time.toMillis());
+      return this;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /** Sets the client id of later requests; null is allowed. */
   public RawClient clientId(String clientId) {
     this.clientId = clientId;

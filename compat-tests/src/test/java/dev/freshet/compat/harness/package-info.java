@@ -37,6 +37,8 @@
  * version, and {@link Batch} builds record batches, valid or damaged. {@link OnePartition} joins a
  * new topic and a connection for tests of a single log.
  *
+ * <p>{@link ClusterProcess} joins several such processes into a cluster.
+ *
  * <p>{@link Differs} and {@link FreshetOnly} tests are left out on Kafka. Tests tagged {@code
  * clients} (they need other clients installed) or {@code heavy} are left out unless {@code -Dtags},
  * a JUnit tag expression, selects them: {@code -Dtags=clients}, {@code -Dtags='clients | heavy'}.
