@@ -5,6 +5,13 @@ public interface Clock {
   /** Milliseconds since the epoch, for timestamps that are stored or shown. It can jump. */
   long wallMs();
 
+  /**
+   * How far a test has moved {@link #wallMs} ahead of the clocks by which clients stamp records.
+   */
+  default long aheadMs() {
+    return 0;
+  }
+
   /** Milliseconds since an arbitrary start, for durations. It never goes back. */
   long monotonicMs();
 
