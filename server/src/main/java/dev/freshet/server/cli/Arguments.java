@@ -74,6 +74,10 @@ record Arguments(@Nullable Path file, Map<String, String> overrides, Map<String,
     Path shipped = Path.of(System.getProperty("freshet.home", "."), "config", "server.properties");
     var settings = new LinkedHashMap<>(ConfigFile.read(file == null ? shipped : file));
     settings.putAll(overrides);
+    String clusterId = System.getenv("CLUSTER_ID");
+    if (clusterId != null) {
+      settings.putIfAbsent("cluster.id", clusterId);
+    }
     return BrokerConfig.parse(settings);
   }
 }

@@ -3,11 +3,11 @@ package dev.freshet.server.config;
 import org.jspecify.annotations.Nullable;
 
 /** A host, which may be empty, and a port. */
-record Address(String host, int port) {
+public record Address(String host, int port) {
   private static final ValueType<Integer> PORTS = Types.ints(0, 65_535);
 
   /** Reads {@code host:port} or {@code [IPv6]:port}; null if the text is neither. */
-  static @Nullable Address parse(String text) {
+  public static @Nullable Address parse(String text) {
     int colon = text.lastIndexOf(':');
     Integer port = colon < 0 ? null : PORTS.read(text.substring(colon + 1));
     if (port == null) {
@@ -24,6 +24,12 @@ record Address(String host, int port) {
       }
     }
     return new Address(host, port);
+  }
+
+  /** The form that {@link #parse} reads. */
+  @Override
+  public String toString() {
+    return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
   }
 
   /** Whether this stands for every interface, and so is no address that a client could dial. */

@@ -26,6 +26,7 @@ public final class BrokerConfig {
       Map<String, String> texts,
       Values values,
       List<Listener> listeners,
+      ClusterConfig cluster,
       DataFolders folders,
       List<String> warnings) {}
 
@@ -54,8 +55,9 @@ public final class BrokerConfig {
     values.requireOrdered(GROUP_MIN_SESSION_TIMEOUT_MS, GROUP_MAX_SESSION_TIMEOUT_MS);
     ConsumerGroupSettings.check(values);
     var listeners = new Listeners(values);
-    SingleNode.check(values, listeners.ofController());
-    var start = new Start(texts, values, listeners.forClients(), DataFolders.of(values), warnings);
+    List<Listener> forClients = listeners.forClients();
+    var cluster = new ClusterConfig(values, listeners, forClients);
+    var start = new Start(texts, values, forClients, cluster, DataFolders.of(values), warnings);
     var config = new BrokerConfig(start, Map.of(), Map.of());
     config.checkTopicDefaults();
     return config;
@@ -79,7 +81,11 @@ public final class BrokerConfig {
     return start.folders().metadata();
   }
 
-  /** The listeners to bind: at least one. */
+  public ClusterConfig cluster() {
+    return start.cluster();
+  }
+
+  /** The listeners for clients: at least one, unless this node is only a controller. */
   public List<Listener> listeners() {
     return start.listeners();
   }

@@ -8,9 +8,7 @@ import static dev.freshet.server.config.Types.TEXT;
 import static dev.freshet.server.config.Types.doubles;
 import static dev.freshet.server.config.Types.ints;
 import static dev.freshet.server.config.Types.intsOrMinusOne;
-import static dev.freshet.server.config.Types.listOf;
 import static dev.freshet.server.config.Types.longs;
-import static dev.freshet.server.config.Types.oneOf;
 import static dev.freshet.server.config.Types.shorts;
 
 import dev.freshet.server.config.Setting.Synonym;
@@ -37,24 +35,6 @@ public final class BrokerSettings {
       TABLE.add("broker.id", ints(-1), -1, "The older name of node.id.");
   public static final Setting<Optional<String>> BROKER_RACK =
       TABLE.addOptional("broker.rack", TEXT, "The rack that clients are told this broker is in.");
-  public static final Setting<List<String>> PROCESS_ROLES =
-      TABLE.add(
-          "process.roles",
-          listOf(oneOf("broker", "controller")),
-          List.of("broker", "controller"),
-          "A node is always both broker and controller.");
-  public static final Setting<List<String>> CONTROLLER_QUORUM_VOTERS =
-      TABLE.add(
-          "controller.quorum.voters",
-          LIST,
-          List.of(),
-          "The controllers, as id@host:port. It may name only this node.");
-  public static final Setting<List<String>> CONTROLLER_QUORUM_BOOTSTRAP_SERVERS =
-      TABLE.add(
-          "controller.quorum.bootstrap.servers",
-          LIST,
-          List.of(),
-          "The controllers, as host:port. It may name only this node.");
 
   // Listeners
   public static final Setting<List<String>> LISTENERS =
@@ -79,7 +59,7 @@ public final class BrokerSettings {
           "controller.listener.names",
           LIST,
           List.of(),
-          "The listeners meant for controllers. They are accepted and not bound.");
+          "The listeners meant for controllers. A cluster uses the first, a single node none.");
 
   // Connections and requests
   public static final Setting<Integer> NUM_NETWORK_THREADS =
@@ -376,6 +356,9 @@ public final class BrokerSettings {
           "The segment size that the offsets topic is created with.");
 
   static {
+    for (Setting<?> setting : ClusterSettings.TABLE.all()) {
+      TABLE.add(setting);
+    }
     for (Setting<?> setting : ConsumerGroupSettings.TABLE.all()) {
       TABLE.add(setting);
     }

@@ -23,7 +23,6 @@ final class ForeignKeys {
   static final List<Refused> REFUSED =
       List.of(
           new Refused("authorizer.class.name", "", "authorizer"),
-          new Refused("security.inter.broker.protocol", "PLAINTEXT", "TLS or SASL"),
           new Refused("create.topic.policy.class.name", "", "policy plug-ins"),
           new Refused("alter.config.policy.class.name", "", "policy plug-ins"),
           new Refused("client.quota.callback.class", "", "quotas"),

@@ -15,7 +15,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Makes sense of the four settings that together describe a node's listeners. */
 final class Listeners {
@@ -54,9 +56,6 @@ final class Listeners {
         listeners.add(listener(name, entry.getValue()));
       }
     }
-    if (listeners.isEmpty()) {
-      throw invalid(LISTENERS, "add a listener for clients, such as PLAINTEXT://127.0.0.1:9092");
-    }
     return List.copyOf(listeners);
   }
 
@@ -72,6 +71,30 @@ final class Listeners {
       }
     }
     return addresses;
+  }
+
+  @Nullable Address boundAddress(String name) {
+    return bound.get(name);
+  }
+
+  /** Where others dial a listener that is bound. */
+  Address advertisedAddress(String name) throws ConfigException {
+    Listener listener = listener(name, Objects.requireNonNull(bound.get(name)));
+    return new Address(listener.advertisedHost(), listener.advertisedPort());
+  }
+
+  /** As in Kafka, it needs no entry in the map unless another listener is secured. */
+  String controllerProtocol(String name) throws ConfigException {
+    Map<String, String> protocols = protocols();
+    for (String other : bound.keySet()) {
+      if (!protocols.containsKey(name)
+          && !protocols.getOrDefault(other, "PLAINTEXT").equals("PLAINTEXT")) {
+        throw invalid(
+            LISTENER_SECURITY_PROTOCOL_MAP,
+            "add " + printable(name) + ":SSL, or :PLAINTEXT to leave the controllers open");
+      }
+    }
+    return protocols.getOrDefault(name, "PLAINTEXT");
   }
 
   private Listener listener(String name, Address own) throws ConfigException {

@@ -51,8 +51,7 @@ final class BrokerConfigTest {
         .containsExactly(new Listener("PLAINTEXT", "", 9092, "localhost", 9092));
     assertThat(config.warnings())
         .containsExactly(
-            "Ignoring settings that have no meaning in Freshet: inter.broker.listener.name,"
-                + " num.recovery.threads.per.data.dir");
+            "Ignoring settings that have no meaning in Freshet: num.recovery.threads.per.data.dir");
   }
 
   @ParameterizedTest
@@ -107,18 +106,12 @@ final class BrokerConfigTest {
       strings = {
         "authorizer.class.name=com.example.Acls",
         "zookeeper.connect=localhost:2181",
-        "security.inter.broker.protocol=SSL",
         "create.topic.policy.class.name=com.example.Policy",
         "max.connections.per.ip=10",
         "listener.name.outside.max.connections=10",
         "remote.log.storage.system.enable=true",
         "config.providers=file",
         "log.preallocate=true",
-        "process.roles=broker",
-        "process.roles=controller",
-        "controller.quorum.voters=2@localhost:9093",
-        "controller.quorum.voters=1@localhost:9093,2@localhost:9094",
-        "controller.quorum.bootstrap.servers=localhost:9093",
         "listeners=SSL://localhost:9092",
         "listeners=PLAINTEXT://localhost:9092,SASL_PLAINTEXT://localhost:9094"
       })
@@ -131,27 +124,13 @@ final class BrokerConfigTest {
       strings = {
         "authorizer.class.name=",
         "max.connections.per.ip=2147483647",
-        "remote.log.storage.system.enable=FALSE",
-        "security.inter.broker.protocol=PLAINTEXT"
+        "remote.log.storage.system.enable=FALSE"
       })
   void theSameKeyIsIgnoredWhenItPromisesNothing(String line) throws Exception {
     assertThat(broker(line).warnings())
         .singleElement()
         .asString()
         .endsWith(line.substring(0, line.indexOf('=')));
-  }
-
-  @Test
-  void aBootstrapServerMustBeThisNodesController() throws Exception {
-    String node =
-        "listeners=PLAINTEXT://127.0.0.1:9092,C://:9093; controller.listener.names=C; controller.quorum.bootstrap.servers=";
-
-    assertThat(broker(node + "127.0.0.1:9093").listeners()).hasSize(1);
-    assertThatThrownBy(() -> broker(node + "127.0.0.1:9093,127.0.0.1:9094"))
-        .hasMessageContaining("another node");
-    // An address set aside for documentation. It is compared with this machine's, never dialled.
-    assertThatThrownBy(() -> broker(node + "203.0.113.77:9093"))
-        .hasMessageContaining("another node");
   }
 
   @ParameterizedTest
