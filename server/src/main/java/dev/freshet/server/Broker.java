@@ -27,6 +27,7 @@ import dev.freshet.server.runtime.StartupException;
 import dev.freshet.server.runtime.SystemClock;
 import dev.freshet.server.runtime.WatchedExecutor;
 import dev.freshet.server.runtime.WorkerPool;
+import dev.freshet.server.security.acl.Authorizer;
 import dev.freshet.server.transaction.LocalMarkers;
 import dev.freshet.server.transaction.TransactionCoordinator;
 import dev.freshet.storage.batch.Decompressors;
@@ -155,6 +156,7 @@ public final class Broker implements AutoCloseable {
         own(TransactionCoordinator.start(controller, partitions, markers, environment));
     String endpoints = register(controller, network, home);
 
+    Authorizer authorizer = Authorizer.NONE;
     List<Api<?>> apis = new ArrayList<>();
     apis.addAll(ClusterApis.of(controller, partitions));
     apis.addAll(TopicApis.of(controller));
@@ -165,7 +167,7 @@ public final class Broker implements AutoCloseable {
         RecordApis.of(partitions, store, tools, transactions, controller::image, recordIo, random));
 
     own(network); // Clients go first.
-    table = new ApiTable(apis, controller::image);
+    table = new ApiTable(apis, controller::image, authorizer);
     network.serve(table, () -> controller.image().brokerConfig());
     upkeep.start();
     for (String warning : config.warnings()) {

@@ -113,6 +113,7 @@ enum ArchitectureRule {
             "server.partition",
             "server.metadata",
             "server.client",
+            "server.security",
             "server.config",
             "server.runtime",
             "storage");

@@ -1,6 +1,8 @@
 package dev.freshet.server.api;
 
 import dev.freshet.server.metadata.MetadataImage;
+import dev.freshet.server.security.acl.Access;
+import dev.freshet.server.security.acl.Authorizer;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
@@ -30,13 +32,15 @@ public final class ApiTable {
   private final BitSet earlyKeys = new BitSet();
   private final Map<Integer, Api<?>> byKey = new TreeMap<>();
   private final ApiVersionsHandler apiVersions;
+  private final Authorizer authorizer;
 
-  /** Adds ApiVersions to the given rows. */
-  public ApiTable(List<Api<?>> apis, Supplier<MetadataImage> image) {
+  /** Adds ApiVersions to the given rows. With an authorizer, puts each handler behind its guard. */
+  public ApiTable(List<Api<?>> apis, Supplier<MetadataImage> image, Authorizer authorizer) {
+    this.authorizer = authorizer;
     apiVersions = new ApiVersionsHandler(byKey.values(), image);
     add(apiVersions.api());
     for (Api<?> api : apis) {
-      add(api);
+      add(authorizer == Authorizer.NONE ? api : GuardedHandler.around(api, image));
     }
   }
 
@@ -45,6 +49,12 @@ public final class ApiTable {
     if (byKey.put(api.key(), api) != null) {
       throw new IllegalArgumentException("Two handlers serve " + api.name());
     }
+  }
+
+  public Access accessOf(Peer peer) {
+    return authorizer == Authorizer.NONE
+        ? Access.ALL
+        : authorizer.accessOf(peer.principal(), peer.address().getAddress());
   }
 
   public @Nullable Api<?> find(int key) {

@@ -33,7 +33,11 @@ final class ApiVersionsHandler implements Handler<ApiVersionsRequestData> {
         5,
         3,
         () -> new ApiVersionsRequestData(),
-        this);
+        this,
+        () ->
+            Guard.open(
+                (request, version, error) ->
+                    new ApiVersionsResponseData().setErrorCode(error.code())));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.freshet.server.api;
 
+import dev.freshet.server.security.acl.Access;
 import java.util.List;
 import java.util.concurrent.Executor;
 
@@ -12,6 +13,9 @@ public interface Call {
 
   /** Who is at the other end of the connection. */
   Peer peer();
+
+  /** What the peer may do. The API's {@link Guard} has asked already, so few handlers need to. */
+  Access access();
 
   /** The connection's event loop. */
   Executor loop();

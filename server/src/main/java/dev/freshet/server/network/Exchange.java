@@ -9,6 +9,7 @@ import dev.freshet.server.api.Call;
 import dev.freshet.server.api.Peer;
 import dev.freshet.server.api.RefusedRequestException;
 import dev.freshet.server.api.SlicedRecords;
+import dev.freshet.server.security.acl.Access;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -32,6 +33,7 @@ final class Exchange implements Call {
   private String clientId = "";
   private boolean flexibleAnswerHeader;
   private long requestBytes;
+  private Access access = Access.ALL;
 
   /** True while the handler is being called, when the connection looks at the outcome anyway. */
   private volatile boolean starting = true;
@@ -60,6 +62,7 @@ final class Exchange implements Call {
     correlationId = reader.readInt();
     Api<?> api = apis.find(key);
     if (api != null && api.serves(version)) {
+      access = apis.accessOf(peer);
       outcome = call(api, reader);
     } else if (key == ApiTable.API_VERSIONS_KEY) {
       version = 0;
@@ -176,6 +179,11 @@ final class Exchange implements Call {
   @Override
   public Peer peer() {
     return peer;
+  }
+
+  @Override
+  public Access access() {
+    return access;
   }
 
   @Override

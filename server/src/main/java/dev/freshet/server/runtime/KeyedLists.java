@@ -6,6 +6,8 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
+import org.apache.kafka.common.protocol.Message;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +41,43 @@ public final class KeyedLists {
       Function<E, Integer> getNumber,
       BiConsumer<E, Integer> setNumber) {
     fill(keyed, entries, getNumber, setNumber, number -> (int) (number * SCATTER));
+  }
+
+  /** Adds entries to a list that may have been filled before. */
+  public static <E extends Message> void append(
+      Collection<E> keyed,
+      List<E> entries,
+      Function<E, @Nullable String> getName,
+      BiConsumer<E, @Nullable String> setName) {
+    if (!entries.isEmpty()) {
+      List<E> all = takeOut(keyed, entry -> true);
+      all.addAll(entries);
+      fill(keyed, all, getName, setName);
+    }
+  }
+
+  /** Removes the entries that are not wanted from a list that may have been filled before. */
+  public static <E extends Message> void retain(
+      Collection<E> keyed,
+      Predicate<E> wanted,
+      Function<E, @Nullable String> getName,
+      BiConsumer<E, @Nullable String> setName) {
+    if (!keyed.stream().allMatch(wanted)) {
+      fill(keyed, takeOut(keyed, wanted), getName, setName);
+    }
+  }
+
+  /** Empties a list and gives copies, since an entry that has been in one can join no other. */
+  @SuppressWarnings("unchecked") // A duplicate is of its original's class.
+  private static <E extends Message> List<E> takeOut(Collection<E> keyed, Predicate<E> wanted) {
+    List<E> copies = new ArrayList<>();
+    for (E entry : keyed) {
+      if (wanted.test(entry)) {
+        copies.add((E) entry.duplicate());
+      }
+    }
+    keyed.clear();
+    return copies;
   }
 
   private static <E, K extends @Nullable Object> void fill(

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.freshet.server.api.Api;
 import dev.freshet.server.api.ApiTable;
 import dev.freshet.server.api.RefusedRequestException;
+import dev.freshet.server.security.acl.Authorizer;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +29,10 @@ public final class RequestDecoderTarget {
   private static final List<ApiKeys> APIS =
       ApiKeys.brokerApis().stream().filter(api -> api != ApiKeys.API_VERSIONS).toList();
   private static final ApiTable TABLE =
-      new ApiTable(APIS.stream().<Api<?>>map(RequestDecoderTarget::row).toList(), () -> null);
+      new ApiTable(
+          APIS.stream().<Api<?>>map(RequestDecoderTarget::row).toList(),
+          () -> null,
+          Authorizer.NONE);
 
   private RequestDecoderTarget() {}
 
@@ -86,6 +90,7 @@ public final class RequestDecoderTarget {
         (call, request) -> {
           DECODED.set(request);
           return completedFuture(request);
-        });
+        },
+        () -> null);
   }
 }

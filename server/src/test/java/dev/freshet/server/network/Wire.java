@@ -9,6 +9,7 @@ import dev.freshet.server.api.Handler;
 import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.ConfigException;
 import dev.freshet.server.runtime.ManualClock;
+import dev.freshet.server.security.acl.Authorizer;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.UnpooledByteBufAllocator;
@@ -64,9 +65,17 @@ final class Wire implements AutoCloseable {
           return outcome;
         };
     var api =
-        new Api<>("Heartbeat", KEY, 0, 0, Api.NEVER_FLEXIBLE, HeartbeatRequestData::new, handler);
+        new Api<>(
+            "Heartbeat",
+            KEY,
+            0,
+            0,
+            Api.NEVER_FLEXIBLE,
+            HeartbeatRequestData::new,
+            handler,
+            () -> null);
     connections = new Connections(config, clock);
-    connections.start(new ApiTable(List.of(api), () -> null), () -> config);
+    connections.start(new ApiTable(List.of(api), () -> null, Authorizer.NONE), () -> config);
   }
 
   /** A request of a size, made up with spare bytes. Its id is also its correlation id. */

@@ -30,7 +30,15 @@ final class DescribeClusterHandler implements Handler<DescribeClusterRequestData
   }
 
   Api<DescribeClusterRequestData> api() {
-    return new Api<>("DescribeCluster", 60, 0, 2, 0, () -> new DescribeClusterRequestData(), this);
+    return new Api<>(
+        "DescribeCluster",
+        60,
+        0,
+        2,
+        0,
+        () -> new DescribeClusterRequestData(),
+        this,
+        () -> DescribeClusterGuard.create());
   }
 
   @Override

@@ -48,7 +48,8 @@ final class DescribeTopicPartitionsHandler implements Handler<DescribeTopicParti
         0,
         0,
         () -> new DescribeTopicPartitionsRequestData(),
-        this);
+        this,
+        () -> new DescribeTopicPartitionsGuard());
   }
 
   @Override

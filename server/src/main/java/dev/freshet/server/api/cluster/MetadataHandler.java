@@ -51,7 +51,8 @@ final class MetadataHandler implements Handler<MetadataRequestData> {
   }
 
   Api<MetadataRequestData> api() {
-    return new Api<>("Metadata", 3, 0, 13, 9, () -> new MetadataRequestData(), this);
+    return new Api<>(
+        "Metadata", 3, 0, 13, 9, () -> new MetadataRequestData(), this, () -> new MetadataGuard());
   }
 
   @Override
@@ -60,7 +61,7 @@ final class MetadataHandler implements Handler<MetadataRequestData> {
       return completedFuture(refuse(request));
     }
     MetadataImage image = controller.image();
-    List<String> missing = toCreate(image, request);
+    List<String> missing = toCreate(call, image, request);
     if (missing.isEmpty()) {
       return completedFuture(answer(call, request, image, Map.of()));
     }
@@ -104,14 +105,17 @@ final class MetadataHandler implements Handler<MetadataRequestData> {
     return response;
   }
 
-  private static List<String> toCreate(MetadataImage image, MetadataRequestData request) {
+  private static List<String> toCreate(
+      Call call, MetadataImage image, MetadataRequestData request) {
     if (!request.allowAutoTopicCreation()
         || !image.brokerConfig().get(BrokerSettings.AUTO_CREATE_TOPICS_ENABLE)) {
       return List.of();
     }
     Set<String> missing = new LinkedHashSet<>();
     for (MetadataRequestTopic topic : listed(request)) {
-      if (!isById(topic) && image.topic(topic.name()) == null) {
+      if (!isById(topic)
+          && image.topic(topic.name()) == null
+          && MetadataGuard.mayCreate(call.access(), topic.name())) {
         missing.add(topic.name());
       }
     }

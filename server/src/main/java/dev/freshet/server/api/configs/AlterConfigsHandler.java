@@ -22,7 +22,14 @@ final class AlterConfigsHandler {
 
   Api<AlterConfigsRequestData> api() {
     return new Api<>(
-        "AlterConfigs", 33, 0, 2, 2, () -> new AlterConfigsRequestData(), this::handle);
+        "AlterConfigs",
+        33,
+        0,
+        2,
+        2,
+        () -> new AlterConfigsRequestData(),
+        this::handle,
+        () -> ConfigGuards.alter());
   }
 
   private CompletableFuture<AlterConfigsResponseData> handle(

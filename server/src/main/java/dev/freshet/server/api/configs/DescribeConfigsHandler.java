@@ -23,7 +23,14 @@ final class DescribeConfigsHandler {
 
   Api<DescribeConfigsRequestData> api() {
     return new Api<>(
-        "DescribeConfigs", 32, 1, 4, 4, () -> new DescribeConfigsRequestData(), this::handle);
+        "DescribeConfigs",
+        32,
+        1,
+        4,
+        4,
+        () -> new DescribeConfigsRequestData(),
+        this::handle,
+        () -> ConfigGuards.describe());
   }
 
   private CompletableFuture<DescribeConfigsResponseData> handle(

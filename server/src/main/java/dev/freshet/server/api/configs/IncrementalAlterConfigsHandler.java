@@ -28,7 +28,8 @@ final class IncrementalAlterConfigsHandler {
         1,
         1,
         () -> new IncrementalAlterConfigsRequestData(),
-        this::handle);
+        this::handle,
+        () -> ConfigGuards.alterIncrementally());
   }
 
   private CompletableFuture<IncrementalAlterConfigsResponseData> handle(

@@ -41,7 +41,8 @@ final class ListConfigResourcesHandler {
         1,
         0,
         () -> new ListConfigResourcesRequestData(),
-        this::handle);
+        this::handle,
+        () -> ConfigGuards.list());
   }
 
   private CompletableFuture<ListConfigResourcesResponseData> handle(

@@ -40,7 +40,14 @@ final class ConsumerGroupDescribeHandler implements Handler<ConsumerGroupDescrib
 
   Api<ConsumerGroupDescribeRequestData> api() {
     return new Api<>(
-        "ConsumerGroupDescribe", 69, 0, 1, 0, () -> new ConsumerGroupDescribeRequestData(), this);
+        "ConsumerGroupDescribe",
+        69,
+        0,
+        1,
+        0,
+        () -> new ConsumerGroupDescribeRequestData(),
+        this,
+        () -> new ConsumerGroupDescribeGuard());
   }
 
   @Override

@@ -31,7 +31,14 @@ final class ConsumerGroupHeartbeatHandler implements Handler<ConsumerGroupHeartb
 
   Api<ConsumerGroupHeartbeatRequestData> api() {
     return new Api<>(
-        "ConsumerGroupHeartbeat", 68, 0, 1, 0, () -> new ConsumerGroupHeartbeatRequestData(), this);
+        "ConsumerGroupHeartbeat",
+        68,
+        0,
+        1,
+        0,
+        () -> new ConsumerGroupHeartbeatRequestData(),
+        this,
+        () -> MemberGuards.consumerHeartbeat());
   }
 
   @Override

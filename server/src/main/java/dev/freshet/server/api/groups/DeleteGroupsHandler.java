@@ -23,7 +23,15 @@ final class DeleteGroupsHandler implements Handler<DeleteGroupsRequestData> {
   }
 
   Api<DeleteGroupsRequestData> api() {
-    return new Api<>("DeleteGroups", 42, 0, 3, 2, () -> new DeleteGroupsRequestData(), this);
+    return new Api<>(
+        "DeleteGroups",
+        42,
+        0,
+        3,
+        2,
+        () -> new DeleteGroupsRequestData(),
+        this,
+        () -> new DeleteGroupsGuard());
   }
 
   @Override

@@ -32,7 +32,15 @@ final class DescribeGroupsHandler implements Handler<DescribeGroupsRequestData> 
   }
 
   Api<DescribeGroupsRequestData> api() {
-    return new Api<>("DescribeGroups", 15, 0, 6, 5, () -> new DescribeGroupsRequestData(), this);
+    return new Api<>(
+        "DescribeGroups",
+        15,
+        0,
+        6,
+        5,
+        () -> new DescribeGroupsRequestData(),
+        this,
+        () -> new DescribeGroupsGuard());
   }
 
   @Override

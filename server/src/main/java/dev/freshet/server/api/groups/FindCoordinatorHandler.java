@@ -39,7 +39,15 @@ final class FindCoordinatorHandler implements Handler<FindCoordinatorRequestData
   }
 
   Api<FindCoordinatorRequestData> api() {
-    return new Api<>("FindCoordinator", 10, 0, 6, 3, () -> new FindCoordinatorRequestData(), this);
+    return new Api<>(
+        "FindCoordinator",
+        10,
+        0,
+        6,
+        3,
+        () -> new FindCoordinatorRequestData(),
+        this,
+        () -> new FindCoordinatorGuard());
   }
 
   @Override

@@ -19,7 +19,15 @@ final class HeartbeatHandler implements Handler<HeartbeatRequestData> {
   }
 
   Api<HeartbeatRequestData> api() {
-    return new Api<>("Heartbeat", 12, 0, 4, 4, () -> new HeartbeatRequestData(), this);
+    return new Api<>(
+        "Heartbeat",
+        12,
+        0,
+        4,
+        4,
+        () -> new HeartbeatRequestData(),
+        this,
+        () -> MemberGuards.heartbeat());
   }
 
   @Override

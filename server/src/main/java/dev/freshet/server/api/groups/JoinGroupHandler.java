@@ -28,7 +28,15 @@ final class JoinGroupHandler implements Handler<JoinGroupRequestData> {
   }
 
   Api<JoinGroupRequestData> api() {
-    return new Api<>("JoinGroup", 11, 0, 9, 6, () -> new JoinGroupRequestData(), this);
+    return new Api<>(
+        "JoinGroup",
+        11,
+        0,
+        9,
+        6,
+        () -> new JoinGroupRequestData(),
+        this,
+        () -> MemberGuards.join());
   }
 
   @Override

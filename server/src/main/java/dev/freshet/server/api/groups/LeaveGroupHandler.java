@@ -26,7 +26,15 @@ final class LeaveGroupHandler implements Handler<LeaveGroupRequestData> {
   }
 
   Api<LeaveGroupRequestData> api() {
-    return new Api<>("LeaveGroup", 13, 0, 5, 4, () -> new LeaveGroupRequestData(), this);
+    return new Api<>(
+        "LeaveGroup",
+        13,
+        0,
+        5,
+        4,
+        () -> new LeaveGroupRequestData(),
+        this,
+        () -> MemberGuards.leave());
   }
 
   @Override

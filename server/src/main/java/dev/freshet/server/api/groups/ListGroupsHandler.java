@@ -25,7 +25,15 @@ final class ListGroupsHandler implements Handler<ListGroupsRequestData> {
   }
 
   Api<ListGroupsRequestData> api() {
-    return new Api<>("ListGroups", 16, 0, 5, 3, () -> new ListGroupsRequestData(), this);
+    return new Api<>(
+        "ListGroups",
+        16,
+        0,
+        5,
+        3,
+        () -> new ListGroupsRequestData(),
+        this,
+        () -> ListGroupsGuard.create());
   }
 
   @Override

@@ -34,7 +34,15 @@ final class OffsetCommitHandler implements Handler<OffsetCommitRequestData> {
   }
 
   Api<OffsetCommitRequestData> api() {
-    return new Api<>("OffsetCommit", 8, 2, 10, 8, () -> new OffsetCommitRequestData(), this);
+    return new Api<>(
+        "OffsetCommit",
+        8,
+        2,
+        10,
+        8,
+        () -> new OffsetCommitRequestData(),
+        this,
+        () -> new OffsetCommitGuard());
   }
 
   @Override

@@ -36,7 +36,14 @@ final class OffsetDeleteHandler implements Handler<OffsetDeleteRequestData> {
 
   Api<OffsetDeleteRequestData> api() {
     return new Api<>(
-        "OffsetDelete", 47, 0, 0, Api.NEVER_FLEXIBLE, () -> new OffsetDeleteRequestData(), this);
+        "OffsetDelete",
+        47,
+        0,
+        0,
+        Api.NEVER_FLEXIBLE,
+        () -> new OffsetDeleteRequestData(),
+        this,
+        () -> new OffsetDeleteGuard());
   }
 
   @Override

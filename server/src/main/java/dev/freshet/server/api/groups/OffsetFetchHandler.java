@@ -46,7 +46,15 @@ final class OffsetFetchHandler implements Handler<OffsetFetchRequestData> {
   }
 
   Api<OffsetFetchRequestData> api() {
-    return new Api<>("OffsetFetch", 9, 1, 10, 6, () -> new OffsetFetchRequestData(), this);
+    return new Api<>(
+        "OffsetFetch",
+        9,
+        1,
+        10,
+        6,
+        () -> new OffsetFetchRequestData(),
+        this,
+        () -> new OffsetFetchGuard());
   }
 
   @Override

@@ -27,7 +27,15 @@ final class SyncGroupHandler implements Handler<SyncGroupRequestData> {
   }
 
   Api<SyncGroupRequestData> api() {
-    return new Api<>("SyncGroup", 14, 0, 5, 4, () -> new SyncGroupRequestData(), this);
+    return new Api<>(
+        "SyncGroup",
+        14,
+        0,
+        5,
+        4,
+        () -> new SyncGroupRequestData(),
+        this,
+        () -> MemberGuards.sync());
   }
 
   @Override

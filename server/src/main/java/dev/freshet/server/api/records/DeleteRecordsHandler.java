@@ -43,7 +43,15 @@ final class DeleteRecordsHandler implements Handler<DeleteRecordsRequestData> {
   }
 
   Api<DeleteRecordsRequestData> api() {
-    return new Api<>("DeleteRecords", 21, 0, 2, 2, () -> new DeleteRecordsRequestData(), this);
+    return new Api<>(
+        "DeleteRecords",
+        21,
+        0,
+        2,
+        2,
+        () -> new DeleteRecordsRequestData(),
+        this,
+        () -> new DeleteRecordsGuard());
   }
 
   @Override

@@ -40,7 +40,15 @@ final class DescribeLogDirsHandler implements Handler<DescribeLogDirsRequestData
   }
 
   Api<DescribeLogDirsRequestData> api() {
-    return new Api<>("DescribeLogDirs", 35, 1, 5, 2, () -> new DescribeLogDirsRequestData(), this);
+    return new Api<>(
+        "DescribeLogDirs",
+        35,
+        1,
+        5,
+        2,
+        () -> new DescribeLogDirsRequestData(),
+        this,
+        () -> DescribeLogDirsGuard.create());
   }
 
   @Override

@@ -29,7 +29,14 @@ final class DescribeProducersHandler implements Handler<DescribeProducersRequest
 
   Api<DescribeProducersRequestData> api() {
     return new Api<>(
-        "DescribeProducers", 61, 0, 0, 0, () -> new DescribeProducersRequestData(), this);
+        "DescribeProducers",
+        61,
+        0,
+        0,
+        0,
+        () -> new DescribeProducersRequestData(),
+        this,
+        () -> new DescribeProducersGuard());
   }
 
   @Override

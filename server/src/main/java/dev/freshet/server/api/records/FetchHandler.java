@@ -50,7 +50,8 @@ final class FetchHandler implements Handler<FetchRequestData> {
   }
 
   Api<FetchRequestData> api() {
-    return new Api<>("Fetch", 1, 4, 18, 12, () -> new FetchRequestData(), this);
+    return new Api<>(
+        "Fetch", 1, 4, 18, 12, () -> new FetchRequestData(), this, () -> new FetchGuard());
   }
 
   @Override

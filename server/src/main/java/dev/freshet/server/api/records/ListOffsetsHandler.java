@@ -51,7 +51,15 @@ final class ListOffsetsHandler implements Handler<ListOffsetsRequestData> {
   }
 
   Api<ListOffsetsRequestData> api() {
-    return new Api<>("ListOffsets", 2, 1, 11, 6, () -> new ListOffsetsRequestData(), this);
+    return new Api<>(
+        "ListOffsets",
+        2,
+        1,
+        11,
+        6,
+        () -> new ListOffsetsRequestData(),
+        this,
+        () -> new ListOffsetsGuard());
   }
 
   @Override

@@ -32,7 +32,14 @@ final class OffsetForLeaderEpochHandler implements Handler<OffsetForLeaderEpochR
 
   Api<OffsetForLeaderEpochRequestData> api() {
     return new Api<>(
-        "OffsetForLeaderEpoch", 23, 2, 4, 4, () -> new OffsetForLeaderEpochRequestData(), this);
+        "OffsetForLeaderEpoch",
+        23,
+        2,
+        4,
+        4,
+        () -> new OffsetForLeaderEpochRequestData(),
+        this,
+        () -> new OffsetForLeaderEpochGuard());
   }
 
   @Override

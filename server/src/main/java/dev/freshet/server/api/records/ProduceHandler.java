@@ -37,7 +37,14 @@ final class ProduceHandler implements Handler<ProduceRequestData> {
 
   Api<ProduceRequestData> api() {
     return new Api<>(
-        "Produce", ApiTable.PRODUCE_KEY, 3, 13, 9, () -> new ProduceRequestData(), this);
+        "Produce",
+        ApiTable.PRODUCE_KEY,
+        3,
+        13,
+        9,
+        () -> new ProduceRequestData(),
+        this,
+        () -> new ProduceGuard());
   }
 
   @Override

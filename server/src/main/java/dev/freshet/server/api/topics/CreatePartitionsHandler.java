@@ -25,7 +25,14 @@ final class CreatePartitionsHandler implements Handler<CreatePartitionsRequestDa
 
   Api<CreatePartitionsRequestData> api() {
     return new Api<>(
-        "CreatePartitions", 37, 0, 3, 2, () -> new CreatePartitionsRequestData(), this);
+        "CreatePartitions",
+        37,
+        0,
+        3,
+        2,
+        () -> new CreatePartitionsRequestData(),
+        this,
+        () -> new CreatePartitionsGuard());
   }
 
   @Override

@@ -44,7 +44,15 @@ final class CreateTopicsHandler implements Handler<CreateTopicsRequestData> {
   }
 
   Api<CreateTopicsRequestData> api() {
-    return new Api<>("CreateTopics", 19, 2, 7, 5, () -> new CreateTopicsRequestData(), this);
+    return new Api<>(
+        "CreateTopics",
+        19,
+        2,
+        7,
+        5,
+        () -> new CreateTopicsRequestData(),
+        this,
+        () -> new CreateTopicsGuard());
   }
 
   @Override

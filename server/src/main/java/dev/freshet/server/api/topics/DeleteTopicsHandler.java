@@ -32,7 +32,15 @@ final class DeleteTopicsHandler implements Handler<DeleteTopicsRequestData> {
   }
 
   Api<DeleteTopicsRequestData> api() {
-    return new Api<>("DeleteTopics", 20, 1, 6, 4, () -> new DeleteTopicsRequestData(), this);
+    return new Api<>(
+        "DeleteTopics",
+        20,
+        1,
+        6,
+        4,
+        () -> new DeleteTopicsRequestData(),
+        this,
+        () -> new DeleteTopicsGuard());
   }
 
   @Override

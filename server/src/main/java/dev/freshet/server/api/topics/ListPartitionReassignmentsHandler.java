@@ -23,7 +23,8 @@ final class ListPartitionReassignmentsHandler
         0,
         0,
         () -> new ListPartitionReassignmentsRequestData(),
-        this);
+        this,
+        () -> ListPartitionReassignmentsGuard.create());
   }
 
   @Override

@@ -25,7 +25,15 @@ final class AddOffsetsToTxnHandler implements Handler<AddOffsetsToTxnRequestData
   }
 
   Api<AddOffsetsToTxnRequestData> api() {
-    return new Api<>("AddOffsetsToTxn", 25, 0, 4, 3, () -> new AddOffsetsToTxnRequestData(), this);
+    return new Api<>(
+        "AddOffsetsToTxn",
+        25,
+        0,
+        4,
+        3,
+        () -> new AddOffsetsToTxnRequestData(),
+        this,
+        () -> ProducerGuards.addOffsets());
   }
 
   @Override

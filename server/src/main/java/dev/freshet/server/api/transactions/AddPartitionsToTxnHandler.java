@@ -43,7 +43,14 @@ final class AddPartitionsToTxnHandler implements Handler<AddPartitionsToTxnReque
 
   Api<AddPartitionsToTxnRequestData> api() {
     return new Api<>(
-        "AddPartitionsToTxn", 24, 0, 5, 3, () -> new AddPartitionsToTxnRequestData(), this);
+        "AddPartitionsToTxn",
+        24,
+        0,
+        5,
+        3,
+        () -> new AddPartitionsToTxnRequestData(),
+        this,
+        () -> new AddPartitionsToTxnGuard());
   }
 
   @Override

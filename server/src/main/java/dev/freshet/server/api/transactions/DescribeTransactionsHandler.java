@@ -30,7 +30,14 @@ final class DescribeTransactionsHandler implements Handler<DescribeTransactionsR
 
   Api<DescribeTransactionsRequestData> api() {
     return new Api<>(
-        "DescribeTransactions", 65, 0, 0, 0, () -> new DescribeTransactionsRequestData(), this);
+        "DescribeTransactions",
+        65,
+        0,
+        0,
+        0,
+        () -> new DescribeTransactionsRequestData(),
+        this,
+        () -> new DescribeTransactionsGuard());
   }
 
   @Override

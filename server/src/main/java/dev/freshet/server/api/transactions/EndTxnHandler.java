@@ -22,7 +22,8 @@ final class EndTxnHandler implements Handler<EndTxnRequestData> {
   }
 
   Api<EndTxnRequestData> api() {
-    return new Api<>("EndTxn", 26, 0, 5, 3, () -> new EndTxnRequestData(), this);
+    return new Api<>(
+        "EndTxn", 26, 0, 5, 3, () -> new EndTxnRequestData(), this, () -> ProducerGuards.end());
   }
 
   @Override

@@ -25,7 +25,15 @@ final class InitProducerIdHandler implements Handler<InitProducerIdRequestData> 
   }
 
   Api<InitProducerIdRequestData> api() {
-    return new Api<>("InitProducerId", 22, 0, 5, 2, () -> new InitProducerIdRequestData(), this);
+    return new Api<>(
+        "InitProducerId",
+        22,
+        0,
+        5,
+        2,
+        () -> new InitProducerIdRequestData(),
+        this,
+        () -> ProducerGuards.init());
   }
 
   @Override

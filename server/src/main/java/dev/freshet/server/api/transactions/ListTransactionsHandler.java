@@ -38,7 +38,14 @@ final class ListTransactionsHandler implements Handler<ListTransactionsRequestDa
 
   Api<ListTransactionsRequestData> api() {
     return new Api<>(
-        "ListTransactions", 66, 0, 2, 0, () -> new ListTransactionsRequestData(), this);
+        "ListTransactions",
+        66,
+        0,
+        2,
+        0,
+        () -> new ListTransactionsRequestData(),
+        this,
+        () -> ListTransactionsGuard.create());
   }
 
   @Override

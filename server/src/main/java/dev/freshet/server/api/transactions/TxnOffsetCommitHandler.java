@@ -42,7 +42,15 @@ final class TxnOffsetCommitHandler implements Handler<TxnOffsetCommitRequestData
   }
 
   Api<TxnOffsetCommitRequestData> api() {
-    return new Api<>("TxnOffsetCommit", 28, 0, 6, 3, () -> new TxnOffsetCommitRequestData(), this);
+    return new Api<>(
+        "TxnOffsetCommit",
+        28,
+        0,
+        6,
+        3,
+        () -> new TxnOffsetCommitRequestData(),
+        this,
+        () -> new TxnOffsetCommitGuard());
   }
 
   @Override

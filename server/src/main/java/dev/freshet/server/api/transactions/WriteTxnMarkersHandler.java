@@ -38,7 +38,15 @@ final class WriteTxnMarkersHandler implements Handler<WriteTxnMarkersRequestData
   }
 
   Api<WriteTxnMarkersRequestData> api() {
-    return new Api<>("WriteTxnMarkers", 27, 1, 2, 1, () -> new WriteTxnMarkersRequestData(), this);
+    return new Api<>(
+        "WriteTxnMarkers",
+        27,
+        1,
+        2,
+        1,
+        () -> new WriteTxnMarkersRequestData(),
+        this,
+        () -> WriteTxnMarkersGuard.create());
   }
 
   @Override
@@ -72,7 +80,7 @@ final class WriteTxnMarkersHandler implements Handler<WriteTxnMarkersRequestData
             failures -> result(asked, partition -> failures.getOrDefault(partition, Errors.NONE)));
   }
 
-  private static WritableTxnMarkerResult result(
+  static WritableTxnMarkerResult result(
       WritableTxnMarker asked, Function<PartitionRef, Errors> errors) {
     var result = new WritableTxnMarkerResult().setProducerId(asked.producerId());
     for (var topic : asked.topics()) {

@@ -1,0 +1,66 @@
+package dev.freshet.server.api.topics;
+
+import static dev.freshet.server.security.acl.Operation.CREATE;
+import static dev.freshet.server.security.acl.Operation.DESCRIBE_CONFIGS;
+import static dev.freshet.server.security.acl.ResourceType.TOPIC;
+
+import dev.freshet.server.api.Caller;
+import dev.freshet.server.api.ItemGuard;
+import dev.freshet.server.runtime.KeyedLists;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.apache.kafka.common.message.CreateTopicsRequestData;
+import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableTopic;
+import org.apache.kafka.common.message.CreateTopicsResponseData;
+import org.apache.kafka.common.message.CreateTopicsResponseData.CreatableTopicResult;
+import org.apache.kafka.common.protocol.Errors;
+
+/**
+ * CreateTopics needs Create on the cluster, or on each topic. The answer shows a new topic's shape
+ * and configs only with DescribeConfigs on it.
+ */
+final class CreateTopicsGuard
+    extends ItemGuard<CreateTopicsRequestData, CreateTopicsResponseData, CreatableTopic> {
+  CreateTopicsGuard() {
+    super(CreateTopicsRequestData::topics, CreateTopicsResponseData::new);
+  }
+
+  @Override
+  public CompletableFuture<CreateTopicsResponseData> serve(
+      Caller caller,
+      CreateTopicsRequestData request,
+      Supplier<CompletableFuture<CreateTopicsResponseData>> handler) {
+    return super.serve(
+        caller, request, () -> caller.amend(handler.get(), answer -> hideConfigs(caller, answer)));
+  }
+
+  private static void hideConfigs(Caller caller, CreateTopicsResponseData answer) {
+    for (CreatableTopicResult topic : answer.topics()) {
+      if (topic.errorCode() == 0 && !caller.access().may(DESCRIBE_CONFIGS, TOPIC, topic.name())) {
+        topic.setTopicConfigErrorCode(Errors.TOPIC_AUTHORIZATION_FAILED.code());
+        topic.setNumPartitions(-1).setReplicationFactor((short) -1).setConfigs(List.of());
+      }
+    }
+  }
+
+  @Override
+  protected Errors check(Caller caller, CreatableTopic topic) {
+    return caller.mayOnCluster(CREATE) ? Errors.NONE : caller.checkTopic(CREATE, topic.name());
+  }
+
+  @Override
+  protected void addRefusals(CreateTopicsResponseData answer, List<Denied<CreatableTopic>> denied) {
+    KeyedLists.append(
+        answer.topics(),
+        resultsOf(
+            denied,
+            (topic, error) ->
+                new CreatableTopicResult()
+                    .setName(topic.name())
+                    .setErrorCode(error.code())
+                    .setErrorMessage(null)),
+        CreatableTopicResult::name,
+        CreatableTopicResult::setName);
+  }
+}
