@@ -1,72 +1,75 @@
 package dev.freshet.server.metadata;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.freshet.server.config.BrokerConfig;
-import dev.freshet.server.config.ConfigException;
-import dev.freshet.server.config.TopicSettings;
 import dev.freshet.server.metadata.MetadataRecord.BrokerRegistered;
-import dev.freshet.server.metadata.MetadataRecord.ConfigsSet;
-import dev.freshet.server.metadata.MetadataRecord.DeletionForgotten;
 import dev.freshet.server.metadata.MetadataRecord.ProducerIdsReserved;
+import dev.freshet.server.runtime.Clock;
 import dev.freshet.server.runtime.SerialExecutor;
 import dev.freshet.server.runtime.StartupException;
 import dev.freshet.storage.disk.Disk;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * The only writer of metadata. Each operation decides on records, appends them to the log as one
- * entry, and then publishes the image that they make. A serial executor owns all state but {@link
- * #image}, and futures complete on it.
+ * This node's way to read and change the metadata. Each operation decides on records against the
+ * node's own image, gets them into the log, and completes once that image shows them. It may be
+ * decided more than once, so deciding has no other effect. A serial executor owns all state, and
+ * futures complete on it.
  *
- * <p>Where an operation returns outcomes, a log that cannot be written shows in them as the
- * retriable KAFKA_STORAGE_ERROR. The others fail their future with an {@link IOException}.
+ * <p>Where an operation returns outcomes, a log that cannot be written shows in them as a retriable
+ * error. The others fail their future.
  */
 public final class Controller implements Closeable {
-  private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
   private static final int PRODUCER_IDS_PER_BLOCK = 1000;
 
   private final MetadataLog log;
   private final Executor executor;
+  private final Replay replay;
+  private final Proposer proposer;
   private final TopicRules topicRules;
-  private final List<MetadataListener> listeners = new ArrayList<>();
-  private SnapshotSchedule snapshots;
-  private volatile MetadataImage image;
+
+  /** Null on a single node. */
+  private volatile @Nullable ClusterDuties cluster;
 
   /** Decides on one item of an operation. It adds no record if it refuses. */
-  private interface Rule<I, T> {
+  @FunctionalInterface
+  public interface Rule<I, T> {
     T decide(Decision decision, I item) throws Refusal;
   }
 
-  Controller(
+  private Controller(
       MetadataLog log,
-      MetadataImage image,
-      SnapshotSchedule snapshots,
-      Executor ioPool,
+      Replay replay,
+      Executor pool,
+      @Nullable Clock clock,
       RandomGenerator random) {
     this.log = log;
-    this.image = image;
-    this.snapshots = snapshots;
-    this.executor = new SerialExecutor(ioPool);
+    this.replay = replay;
+    this.executor = new SerialExecutor(pool);
+    this.proposer = new Proposer(log, replay, executor, clock, random);
     this.topicRules = new TopicRules(random);
   }
 
   /**
-   * Replays the log in a folder, blocking. The folder is created with the first change; its parent
-   * must exist.
+   * Replays a single node's log in a folder, blocking. The folder is created with the first change;
+   * its parent must exist.
    *
    * @param random makes topic ids
    */
@@ -81,15 +84,46 @@ public final class Controller implements Closeable {
     StoredMetadata stored = StoredMetadata.load(disk, folder, config, clusterId);
     try {
       MetadataLog log = LocalMetadataLog.open(disk, folder, stored.content());
-      return new Controller(log, stored.image(), stored.schedule(), ioPool, random);
+      var replay = new Replay(log, stored.image(), stored.schedule());
+      var controller = new Controller(log, replay, ioPool, null, random);
+      log.follow(controller.new Follower());
+      return controller;
     } catch (IOException e) {
       throw new StartupException("Cannot write the metadata in " + folder + ": " + e, e);
     }
   }
 
+  /** Makes the controller of a cluster's node. Its image is empty until it {@link #join}s. */
+  public static Controller over(
+      MetadataLog log,
+      BrokerConfig config,
+      String clusterId,
+      Executor pool,
+      Clock clock,
+      RandomGenerator random) {
+    var replay = new Replay(log, MetadataImage.empty(clusterId, config), new SnapshotSchedule(0));
+    return new Controller(log, replay, pool, clock, random);
+  }
+
+  /** Begins to follow a cluster's log. */
+  public void join(ClusterDuties duties) {
+    cluster = duties;
+    log.follow(new Follower());
+  }
+
   /** The latest metadata that is durable and that every listener has seen. */
   public MetadataImage image() {
-    return image;
+    return replay.image();
+  }
+
+  /** How far this node has followed the log. A later call of {@link #image} is at least as new. */
+  public long sequence() {
+    return replay.sequence();
+  }
+
+  /** Completes once {@link #sequence} is at least this. */
+  public CompletableFuture<Void> reach(long sequence) {
+    return completedFuture(sequence).thenComposeAsync(replay::reach, executor);
   }
 
   /**
@@ -97,114 +131,34 @@ public final class Controller implements Closeable {
    * comes before any operation that is asked for after this returns.
    */
   public void subscribe(MetadataListener listener) {
-    executor.execute(
-        () -> {
-          listeners.add(listener);
-          listener.onChange(image, image.topics(), List.of());
-        });
+    executor.execute(() -> replay.subscribe(listener));
   }
 
-  /** Records a broker's start, which gives every partition that it leads a new leader epoch. */
-  public CompletableFuture<MetadataImage> registerBroker(
-      int nodeId,
-      Map<String, Endpoint> endpoints,
-      @Nullable String rack,
-      Map<Uuid, String> directories) {
-    var broker = new BrokerImage(nodeId, endpoints, rack, directories);
-    return submit(() -> store(List.of(new BrokerRegistered(broker))));
+  /** Carries out an operation. One that adds no record is a read that is never stale. */
+  public <T> CompletableFuture<T> decide(Function<Decision, T> operation) {
+    return proposer.submit(operation, Proposer.Kind.ORDINARY);
   }
 
-  /** Drops ids from {@link MetadataImage#deletedTopicIds}, once their folders are durably gone. */
-  public CompletableFuture<MetadataImage> forgetDeletedTopics(Collection<Uuid> ids) {
-    List<MetadataRecord> records = new ArrayList<>();
-    for (Uuid id : ids) {
-      records.add(new DeletionForgotten(id));
+  /** Carries out an operation before all that wait, and only for as long as this node leads. */
+  public <T> CompletableFuture<T> decideAsLeader(Function<Decision, T> operation) {
+    return proposer.submit(operation, Proposer.Kind.LEADING);
+  }
+
+  /** Applies a rule to each item, stores the records together, and gives the outcomes in order. */
+  public <I, T> CompletableFuture<List<Outcome<T>>> decide(
+      List<I> items, Rule<I, T> rule, boolean validateOnly) {
+    if (items.isEmpty()) {
+      return completedFuture(List.of());
     }
-    return submit(() -> store(records));
+    return proposer
+        .submit(
+            decision -> decideEach(decision, items, rule),
+            validateOnly ? Proposer.Kind.TRIAL : Proposer.Kind.ORDINARY)
+        .exceptionally(failure -> Collections.nCopies(items.size(), Outcome.ofFailure(failure)));
   }
 
-  /** Gives an outcome for each topic, in order. */
-  public CompletableFuture<List<Outcome<TopicImage>>> createTopics(
-      List<NewTopic> topics, boolean validateOnly) {
-    return submit(() -> decideEach(topics, topicRules::create, validateOnly));
-  }
-
-  /** Gives an outcome for each topic, in order. */
-  public CompletableFuture<List<Outcome<TopicImage>>> createPartitions(
-      List<NewPartitions> growths, boolean validateOnly) {
-    return submit(() -> decideEach(growths, topicRules::grow, validateOnly));
-  }
-
-  /** Gives an outcome for each topic, in order. */
-  public CompletableFuture<List<Outcome<TopicImage>>> deleteTopics(List<TopicRef> topics) {
-    return submit(() -> decideEach(topics, topicRules::delete, false));
-  }
-
-  /** Gives {@link TopicNames#CONSUMER_OFFSETS}, after creating it if it is missing. */
-  public CompletableFuture<Outcome<TopicImage>> ensureInternalTopic(String name) {
-    return submit(() -> decideEach(List.of(name), topicRules::ensureInternal, false).get(0));
-  }
-
-  /** Changes a resource's configs atomically, and gives all that are then set on it. */
-  public CompletableFuture<Outcome<Map<String, String>>> alterConfigs(
-      ConfigResource resource, ConfigEdit edit, boolean validateOnly) {
-    Rule<ConfigResource, Map<String, String>> rule =
-        (decision, item) -> editConfigs(decision, item, edit);
-    return submit(() -> decideEach(List.of(resource), rule, validateOnly).get(0));
-  }
-
-  private static Map<String, String> editConfigs(
-      Decision decision, ConfigResource resource, ConfigEdit edit) throws Refusal {
-    boolean ofTopic = resource.type() == ConfigResource.Type.TOPIC;
-    Map<String, String> current =
-        ofTopic
-            ? TopicRules.named(decision, resource.name()).configs()
-            : decision.before().configs(resource);
-    try {
-      Map<String, String> next = Map.copyOf(edit.apply(current));
-      if (ofTopic) {
-        TopicSettings.validate(next);
-      }
-      if (!next.equals(current)) {
-        decision.add(new ConfigsSet(resource, next));
-      }
-      return next;
-    } catch (ConfigException e) {
-      throw Refusal.of(e);
-    }
-  }
-
-  public CompletableFuture<ProducerIdBlock> reserveProducerIds() {
-    return submit(
-        () -> {
-          long firstId = image.nextProducerId;
-          long endId = firstId + PRODUCER_IDS_PER_BLOCK;
-          store(List.of(new ProducerIdsReserved(endId)));
-          return new ProducerIdBlock(firstId, endId);
-        });
-  }
-
-  private <T> CompletableFuture<T> submit(Callable<T> operation) {
-    var result = new CompletableFuture<T>();
-    executor.execute(
-        () -> {
-          try {
-            result.complete(operation.call());
-          } catch (Exception e) {
-            result.completeExceptionally(e);
-          } catch (Error e) {
-            result.completeExceptionally(e);
-            throw e;
-          }
-          if (snapshots.isDue()) {
-            takeSnapshot();
-          }
-        });
-    return result;
-  }
-
-  private <I, T> List<Outcome<T>> decideEach(List<I> items, Rule<I, T> rule, boolean validateOnly) {
-    var decision = new Decision(image);
+  private static <I, T> List<Outcome<T>> decideEach(
+      Decision decision, List<I> items, Rule<I, T> rule) {
     List<Outcome<T>> outcomes = new ArrayList<>(items.size());
     for (I item : items) {
       try {
@@ -213,60 +167,135 @@ public final class Controller implements Closeable {
         outcomes.add(refusal.outcome());
       }
     }
-    try {
-      if (!validateOnly) {
-        commit(decision);
-      }
-    } catch (IOException e) {
-      Outcome<T> failure =
-          Outcome.refused(Errors.KAFKA_STORAGE_ERROR, "Cannot store the change: " + e.getMessage());
-      outcomes.replaceAll(outcome -> outcome.succeeded() ? failure : outcome);
-    }
     return outcomes;
   }
 
-  private MetadataImage store(List<MetadataRecord> records) throws IOException {
-    var decision = new Decision(image);
-    for (MetadataRecord record : records) {
-      decision.add(record);
-    }
-    commit(decision);
-    return image;
+  /** Records a single node's start, which gives each partition that it leads a new leader epoch. */
+  public CompletableFuture<MetadataImage> registerBroker(
+      int nodeId,
+      Map<String, Endpoint> endpoints,
+      @Nullable String rack,
+      Map<Uuid, String> directories) {
+    var registered = new BrokerRegistered(new BrokerImage(nodeId, endpoints, rack, directories));
+    return decide(
+        decision -> {
+          decision.add(registered);
+          return decision.soFar();
+        });
   }
 
-  private void commit(Decision decision) throws IOException {
-    if (decision.records().isEmpty()) {
-      return;
-    }
-    MetadataImage next = decision.draft().image();
-    byte[] entry = RecordCodec.encode(decision.records());
-    log.append(entry);
-    ImageDraft draft = decision.draft();
-    snapshots.count(entry.length, draft.partitionsRevisited());
-    try {
-      for (MetadataListener listener : listeners) {
-        listener.onChange(next, draft.changedTopics(), draft.deletedTopics());
-      }
-    } catch (RuntimeException e) {
-      throw new AssertionError("A metadata listener failed", e);
-    } finally {
-      image = next; // It is in the log, so later decisions must build on it whatever happened.
+  /**
+   * Records that this broker's folders of deleted topics are durably gone. An id leaves {@link
+   * MetadataImage#deletedTopicIds} once every registered broker has said so.
+   */
+  public CompletableFuture<MetadataImage> forgetDeletedTopics(Collection<Uuid> ids) {
+    List<Uuid> cleared = List.copyOf(ids);
+    return decide(decision -> TopicRules.noteCleared(decision, cleared));
+  }
+
+  /** Gives an outcome for each topic, in order. */
+  public CompletableFuture<List<Outcome<TopicImage>>> createTopics(
+      List<NewTopic> topics, boolean validateOnly) {
+    return decide(topics, topicRules::create, validateOnly);
+  }
+
+  /** Gives an outcome for each topic, in order. */
+  public CompletableFuture<List<Outcome<TopicImage>>> createPartitions(
+      List<NewPartitions> growths, boolean validateOnly) {
+    return decide(growths, topicRules::grow, validateOnly);
+  }
+
+  /** Gives an outcome for each topic, in order. */
+  public CompletableFuture<List<Outcome<TopicImage>>> deleteTopics(List<TopicRef> topics) {
+    return decide(topics, topicRules::delete, false);
+  }
+
+  /** Gives a coordinator's topic, after creating it if it is missing. */
+  public CompletableFuture<Outcome<TopicImage>> ensureInternalTopic(String name) {
+    return decide(List.of(name), topicRules::ensureInternal, false).thenApply(all -> all.get(0));
+  }
+
+  /** Changes a resource's configs atomically, and gives all that are then set on it. */
+  public CompletableFuture<Outcome<Map<String, String>>> alterConfigs(
+      ConfigResource resource, ConfigEdit edit, boolean validateOnly) {
+    Rule<ConfigResource, Map<String, String>> rule =
+        (decision, item) -> ConfigRules.edit(decision, item, edit);
+    return decide(List.of(resource), rule, validateOnly).thenApply(all -> all.get(0));
+  }
+
+  public CompletableFuture<ProducerIdBlock> reserveProducerIds() {
+    return decide(
+        decision -> {
+          long firstId = decision.before().nextProducerId;
+          long endId = firstId + PRODUCER_IDS_PER_BLOCK;
+          decision.add(new ProducerIdsReserved(endId));
+          return new ProducerIdBlock(firstId, endId);
+        });
+  }
+
+  /**
+   * Asks for new in-sync sets of partitions that this broker leads, and completes once its image
+   * shows what came of it. A change that gets an error is not applied, now or later; after a failed
+   * future that is unknown. One that is applied raises the partition epoch, even if the set stays.
+   */
+  public CompletableFuture<List<Errors>> alterIsr(List<IsrChange> changes) {
+    ClusterDuties duties = cluster;
+    return duties == null
+        ? completedFuture(Collections.nCopies(changes.size(), Errors.INVALID_REQUEST))
+        : duties.alterIsr(changes);
+  }
+
+  /** Has a replica of this broker taken out of service, since its log went offline. */
+  public void replicaFailed(Uuid topicId, int partition) {
+    ClusterDuties duties = cluster;
+    if (duties != null) {
+      duties.replicaFailed(topicId, partition);
     }
   }
 
-  private void takeSnapshot() {
-    byte[] snapshot = RecordCodec.encode(image.snapshot());
-    snapshots = new SnapshotSchedule(snapshot.length);
-    try {
-      log.compact(snapshot);
-    } catch (IOException e) {
-      LOG.warn("Could not shorten the metadata log, and will try again later: {}", e.toString());
-    }
-  }
-
-  /** Waits for a write that is under way. Changes that come later fail. */
+  /** Waits for a local write that is under way. Changes that come later fail. */
   @Override
   public void close() throws IOException {
+    if (cluster != null) {
+      executor.execute(proposer::close);
+    }
     log.close();
+  }
+
+  private final class Follower implements MetadataLog.Follower {
+    @Override
+    public void snapshot(long sequence, ByteBuffer snapshot) {
+      ByteBuffer copy = copyOf(snapshot);
+      executor.execute(() -> replay.snapshot(sequence, copy));
+    }
+
+    @Override
+    public void entry(long sequence, ByteBuffer entry) {
+      ByteBuffer copy = copyOf(entry);
+      executor.execute(() -> proposer.entry(sequence, copy));
+    }
+
+    @Override
+    public void leads(boolean leads) {
+      ClusterDuties duties = cluster;
+      executor.execute(
+          () -> {
+            proposer.leads(leads);
+            if (duties != null) {
+              duties.leads(leads);
+            }
+          });
+    }
+
+    @Override
+    public CompletableFuture<byte[]> answer(byte[] question) {
+      return question[0] == Proposer.TURN
+          ? proposer.grantTurn(ByteBuffer.wrap(question))
+          : requireNonNull(cluster).answer(question);
+    }
+
+    private static ByteBuffer copyOf(ByteBuffer lent) {
+      return ByteBuffer.allocate(lent.remaining()).put(lent.duplicate()).flip();
+    }
   }
 }

@@ -3,10 +3,15 @@ package dev.freshet.server.metadata;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.server.config.BrokerConfig;
+import dev.freshet.server.metadata.MetadataRecord.BrokerChanged;
 import dev.freshet.server.metadata.MetadataRecord.BrokerRegistered;
 import dev.freshet.server.metadata.MetadataRecord.ConfigsSet;
 import dev.freshet.server.metadata.MetadataRecord.DeletionForgotten;
+import dev.freshet.server.metadata.MetadataRecord.FoldersRemoved;
+import dev.freshet.server.metadata.MetadataRecord.LevelSupported;
+import dev.freshet.server.metadata.MetadataRecord.NodeRemoved;
 import dev.freshet.server.metadata.MetadataRecord.PartitionsAdded;
+import dev.freshet.server.metadata.MetadataRecord.PartitionsChanged;
 import dev.freshet.server.metadata.MetadataRecord.ProducerIdsReserved;
 import dev.freshet.server.metadata.MetadataRecord.TopicCreated;
 import dev.freshet.server.metadata.MetadataRecord.TopicDeleted;
@@ -26,7 +31,8 @@ final class ImageDraft {
   private final List<TopicImage> deleted = new ArrayList<>();
   private SortedTree<Integer, BrokerImage> brokers;
   private Topics topics;
-  private SortedTree<Uuid, Uuid> deletedTopicIds;
+  private SortedTree<Integer, LevelSupported> levels;
+  private SortedTree<Uuid, Deletion> deletedTopicIds;
   private SortedTree<ConfigResource, ConfigsSet> configs;
   private long nextProducerId;
   private boolean brokerConfigChanged;
@@ -35,6 +41,7 @@ final class ImageDraft {
   ImageDraft(MetadataImage base) {
     this.base = base;
     brokers = base.brokers;
+    levels = base.levels;
     topics = base.topics;
     deletedTopicIds = base.deletedTopicIds;
     configs = base.configs;
@@ -44,6 +51,13 @@ final class ImageDraft {
   void apply(MetadataRecord record) {
     if (record instanceof BrokerRegistered registered) {
       register(registered.broker());
+    } else if (record instanceof BrokerChanged change) {
+      brokers = brokers.with(change.broker().nodeId(), change.broker());
+    } else if (record instanceof LevelSupported level) {
+      levels = levels.with(level.nodeId(), level);
+    } else if (record instanceof NodeRemoved removed) {
+      brokers = brokers.without(removed.nodeId());
+      levels = levels.without(removed.nodeId());
     } else if (record instanceof TopicCreated created) {
       put(created.topic());
     } else if (record instanceof PartitionsAdded added) {
@@ -51,6 +65,15 @@ final class ImageDraft {
       List<PartitionImage> partitions = new ArrayList<>(topic.partitions());
       partitions.addAll(added.partitions());
       put(topic.withPartitions(partitions));
+    } else if (record instanceof PartitionsChanged change) {
+      TopicImage topic = requireNonNull(topics.byId().get(change.topicId()));
+      List<PartitionImage> partitions = new ArrayList<>(topic.partitions());
+      change.partitions().forEach(partitions::set);
+      put(topic.withPartitions(partitions));
+    } else if (record instanceof FoldersRemoved removed) {
+      Deletion deletion = requireNonNull(deletedTopicIds.get(removed.topicId()));
+      deletedTopicIds =
+          deletedTopicIds.with(removed.topicId(), deletion.alsoClearedBy(removed.nodeId()));
     } else if (record instanceof TopicDeleted deletion) {
       delete(deletion.topicId());
     } else if (record instanceof DeletionForgotten forgotten) {
@@ -91,7 +114,7 @@ final class ImageDraft {
       changed.remove(id);
       deleted.add(topic);
     }
-    deletedTopicIds = deletedTopicIds.with(id, id);
+    deletedTopicIds = deletedTopicIds.with(id, new Deletion(id, List.of()));
   }
 
   private void setConfigs(ConfigResource resource, Map<String, String> next) {
@@ -132,7 +155,14 @@ final class ImageDraft {
       config = config.withOverrides(configsOf(ConfigResource.CLUSTER), configsOf(self));
     }
     return new MetadataImage(
-        base.clusterId(), config, brokers, topics, deletedTopicIds, configs, nextProducerId);
+        base.clusterId(),
+        config,
+        brokers,
+        levels,
+        topics,
+        deletedTopicIds,
+        configs,
+        nextProducerId);
   }
 
   private Map<String, String> configsOf(ConfigResource resource) {

@@ -9,10 +9,11 @@ import org.apache.kafka.common.protocol.Errors;
 /**
  * How the coordinators' topics are created. They ask for no more replicas than there are brokers.
  */
-final class InternalTopics {
+public final class InternalTopics {
   private InternalTopics() {}
 
-  static NewTopic plan(String name, BrokerConfig config, int brokerCount) throws Refusal {
+  /** The topic as it would be created in a cluster of so many brokers. */
+  public static NewTopic plan(String name, BrokerConfig config, int brokerCount) throws Refusal {
     return switch (name) {
       case TopicNames.CONSUMER_OFFSETS -> offsets(config, brokerCount);
       case TopicNames.TRANSACTION_STATE -> transactions(config, brokerCount);

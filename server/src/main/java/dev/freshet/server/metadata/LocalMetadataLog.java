@@ -1,12 +1,14 @@
 package dev.freshet.server.metadata;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.freshet.storage.disk.Disk;
 import dev.freshet.storage.disk.DiskFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -14,6 +16,10 @@ import org.slf4j.LoggerFactory;
 /**
  * The metadata log of a single node: one file, laid out as {@link LogFile} says. Nothing is created
  * before the first entry. Its monitor guards its state, so that any thread can close it.
+ *
+ * <p>Calls block, and return futures that are done. {@link StoredMetadata} replays what the file
+ * held, so sequence numbers count from its opening. After a failed append, either the entry will
+ * never be replayed, or it may be and the log takes no more.
  */
 final class LocalMetadataLog implements MetadataLog {
   private static final Logger LOG = LoggerFactory.getLogger(LocalMetadataLog.class);
@@ -24,6 +30,8 @@ final class LocalMetadataLog implements MetadataLog {
   private @Nullable DiskFile file;
   private long sizeBytes;
   private boolean appended;
+  private long latestSequence;
+  private @Nullable Follower follower;
 
   /** Why no more is written: the log is closed, or what the disk holds is unknown. */
   private @Nullable String refusal;
@@ -78,11 +86,41 @@ final class LocalMetadataLog implements MetadataLog {
   }
 
   @Override
-  public synchronized void append(byte[] entry) throws IOException {
+  public synchronized void follow(Follower follower) {
+    this.follower = follower;
+    follower.leads(true);
+  }
+
+  @Override
+  public synchronized CompletableFuture<Boolean> append(long sequence, byte[] entry) {
+    if (sequence != latestSequence + 1) {
+      return completedFuture(false);
+    }
+    try {
+      write(entry);
+    } catch (IOException e) {
+      return CompletableFuture.failedFuture(e);
+    }
+    latestSequence = sequence;
+    requireNonNull(follower).entry(sequence, ByteBuffer.wrap(entry));
+    return completedFuture(true);
+  }
+
+  @Override
+  public synchronized CompletableFuture<Long> latestSequence() {
+    return completedFuture(latestSequence);
+  }
+
+  @Override
+  public synchronized CompletableFuture<byte[]> ask(byte[] question) {
+    return requireNonNull(follower).answer(question);
+  }
+
+  private void write(byte[] entry) throws IOException {
     checkWritable();
     DiskFile target = file;
     if (target == null) {
-      compact(entry);
+      startWith(entry);
       return;
     }
     ByteBuffer frame = LogFile.frame(entry, sizeBytes);
@@ -116,7 +154,17 @@ final class LocalMetadataLog implements MetadataLog {
   }
 
   @Override
-  public synchronized void compact(byte[] snapshot) throws IOException {
+  public synchronized void compact(long sequence, byte[] snapshot) {
+    try {
+      if (sequence == latestSequence) {
+        startWith(snapshot);
+      }
+    } catch (IOException e) {
+      LOG.warn("Could not shorten the metadata log, and will try again later: {}", e.toString());
+    }
+  }
+
+  private void startWith(byte[] snapshot) throws IOException {
     checkWritable();
     if (!disk.exists(folder)) {
       disk.createDirectory(folder);
@@ -174,7 +222,7 @@ final class LocalMetadataLog implements MetadataLog {
   /** Adds an empty entry, so that later damage to the last real one cannot pass for a torn tail. */
   private void seal() {
     try {
-      append(new byte[0]);
+      write(new byte[0]);
     } catch (IOException e) {
       LOG.debug("Could not mark the end of {}", path, e);
     }

@@ -1,12 +1,18 @@
 package dev.freshet.server.metadata;
 
 import dev.freshet.server.config.BrokerConfig;
+import dev.freshet.server.metadata.MetadataRecord.BrokerChanged;
 import dev.freshet.server.metadata.MetadataRecord.BrokerRegistered;
 import dev.freshet.server.metadata.MetadataRecord.ConfigsSet;
+import dev.freshet.server.metadata.MetadataRecord.FoldersRemoved;
+import dev.freshet.server.metadata.MetadataRecord.LevelSupported;
+import dev.freshet.server.metadata.MetadataRecord.PartitionsChanged;
 import dev.freshet.server.metadata.MetadataRecord.ProducerIdsReserved;
 import dev.freshet.server.metadata.MetadataRecord.TopicCreated;
 import dev.freshet.server.metadata.MetadataRecord.TopicDeleted;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -18,8 +24,9 @@ public final class MetadataImage {
   private final String clusterId;
   private final BrokerConfig brokerConfig;
   final SortedTree<Integer, BrokerImage> brokers;
+  final SortedTree<Integer, LevelSupported> levels;
   final Topics topics;
-  final SortedTree<Uuid, Uuid> deletedTopicIds;
+  final SortedTree<Uuid, Deletion> deletedTopicIds;
 
   /** Of everything but topics, whose configs come and go with them. */
   final SortedTree<ConfigResource, ConfigsSet> configs;
@@ -30,13 +37,15 @@ public final class MetadataImage {
       String clusterId,
       BrokerConfig brokerConfig,
       SortedTree<Integer, BrokerImage> brokers,
+      SortedTree<Integer, LevelSupported> levels,
       Topics topics,
-      SortedTree<Uuid, Uuid> deletedTopicIds,
+      SortedTree<Uuid, Deletion> deletedTopicIds,
       SortedTree<ConfigResource, ConfigsSet> configs,
       long nextProducerId) {
     this.clusterId = clusterId;
     this.brokerConfig = brokerConfig;
     this.brokers = brokers;
+    this.levels = levels;
     this.topics = topics;
     this.deletedTopicIds = deletedTopicIds;
     this.configs = configs;
@@ -47,6 +56,7 @@ public final class MetadataImage {
     return new MetadataImage(
         clusterId,
         config,
+        new SortedTree<>(),
         new SortedTree<>(),
         Topics.NONE,
         new SortedTree<>(),
@@ -75,6 +85,42 @@ public final class MetadataImage {
     return brokers.get(nodeId);
   }
 
+  /** The brokers that are not fenced, by node id. */
+  public List<BrokerImage> liveBrokers() {
+    List<BrokerImage> live = new ArrayList<>();
+    for (BrokerImage broker : brokers()) {
+      if (broker.isLive()) {
+        live.add(broker);
+      }
+    }
+    return live;
+  }
+
+  /** Whether a broker is registered and {@link BrokerImage#isActive}. */
+  public boolean isActive(int nodeId) {
+    BrokerImage broker = broker(nodeId);
+    return broker != null && broker.isActive();
+  }
+
+  /** The {@link MetadataRecord#level} that a node has said it supports; -1 if it has not. */
+  public int supportedLevel(int nodeId) {
+    LevelSupported level = levels.get(nodeId);
+    return level == null ? -1 : level.supportedLevel();
+  }
+
+  /**
+   * How many replicas must be in sync for the high watermark to move: never more than the partition
+   * has, apart from those still being added. It is the same on every node.
+   */
+  public int minInSyncReplicas(TopicImage topic, PartitionImage partition) {
+    return SharedConfigs.minInSync(this, topic, partition);
+  }
+
+  /** Whether a broker has synced each write to a topic before it counted, since it registered. */
+  public boolean syncedEveryWrite(BrokerImage broker, TopicImage topic) {
+    return !broker.traits().syncedLess() && SharedConfigs.syncs(this, topic.configs(), broker);
+  }
+
   public @Nullable TopicImage topic(String name) {
     return topics.byName().get(name);
   }
@@ -100,7 +146,11 @@ public final class MetadataImage {
 
   /** Lists the deleted topics whose folders may still exist. */
   public Set<Uuid> deletedTopicIds() {
-    return Set.copyOf(deletedTopicIds.values());
+    Set<Uuid> ids = new LinkedHashSet<>();
+    for (Deletion deletion : deletedTopicIds.values()) {
+      ids.add(deletion.topicId());
+    }
+    return ids;
   }
 
   /** What has been set on a resource itself; empty if nothing has, or if it does not exist. */
@@ -129,13 +179,29 @@ public final class MetadataImage {
     List<MetadataRecord> records = new ArrayList<>();
     // Brokers come before topics, or replaying them would raise leader epochs.
     for (BrokerImage broker : brokers()) {
-      records.add(new BrokerRegistered(broker));
+      records.add(
+          broker.epoch() == 0 && broker.isActive()
+              ? new BrokerRegistered(broker)
+              : new BrokerChanged(broker));
     }
+    records.addAll(levels.values());
     for (TopicImage topic : topics()) {
       records.add(new TopicCreated(topic));
+      Map<Integer, PartitionImage> unusual = new HashMap<>();
+      for (int index = 0; index < topic.partitions().size(); index++) {
+        if (!topic.partitions().get(index).isPlain()) {
+          unusual.put(index, topic.partitions().get(index));
+        }
+      }
+      if (!unusual.isEmpty()) {
+        records.add(new PartitionsChanged(topic.id(), unusual));
+      }
     }
-    for (Uuid id : deletedTopicIds.values()) {
-      records.add(new TopicDeleted(id));
+    for (Deletion deletion : deletedTopicIds.values()) {
+      records.add(new TopicDeleted(deletion.topicId()));
+      for (int nodeId : deletion.clearedBy()) {
+        records.add(new FoldersRemoved(deletion.topicId(), nodeId));
+      }
     }
     records.addAll(configs.values());
     records.add(new ProducerIdsReserved(nextProducerId));

@@ -5,18 +5,50 @@ import java.util.Map;
 import org.apache.kafka.common.Uuid;
 
 /** One change to the metadata. {@link RecordCodec} stores it; {@link ImageDraft} applies it. */
-sealed interface MetadataRecord {
-  /** A broker has started. Every partition that it leads enters a new leader epoch. */
+public sealed interface MetadataRecord {
+  /** The highest {@link #level} that this Freshet can read. */
+  int SUPPORTED_LEVEL = 1;
+
+  /**
+   * What every node must support before this record is written. A release that adds a record, or a
+   * version of one, gives it the next level.
+   */
+  default int level() {
+    return 1;
+  }
+
+  /** A single node has started. Every partition that it leads enters a new leader epoch. */
   record BrokerRegistered(BrokerImage broker) implements MetadataRecord {}
+
+  /** A broker of a cluster has registered, or stands differently. */
+  record BrokerChanged(BrokerImage broker) implements MetadataRecord {}
+
+  /** A node says which records it can read. */
+  record LevelSupported(int nodeId, int supportedLevel) implements MetadataRecord {
+    @Override
+    public int level() {
+      return 0;
+    }
+  }
+
+  /** A node has left the cluster for good. */
+  record NodeRemoved(int nodeId) implements MetadataRecord {}
 
   record TopicCreated(TopicImage topic) implements MetadataRecord {}
 
   record PartitionsAdded(Uuid topicId, List<PartitionImage> partitions) implements MetadataRecord {}
 
+  /** Replaces some partitions of a topic, by index. */
+  record PartitionsChanged(Uuid topicId, Map<Integer, PartitionImage> partitions)
+      implements MetadataRecord {}
+
   /** The topic is gone, if it was there, and its folders may be deleted. */
   record TopicDeleted(Uuid topicId) implements MetadataRecord {}
 
-  /** The folders of a deleted topic are gone. */
+  /** One broker's folders of a deleted topic are gone. */
+  record FoldersRemoved(Uuid topicId, int nodeId) implements MetadataRecord {}
+
+  /** All folders of a deleted topic are gone. */
   record DeletionForgotten(Uuid topicId) implements MetadataRecord {}
 
   /** Replaces all the configs of a resource. */

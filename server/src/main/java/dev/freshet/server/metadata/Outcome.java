@@ -2,6 +2,8 @@ package dev.freshet.server.metadata;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.IOException;
+import java.util.concurrent.CompletionException;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,18 @@ public final class Outcome<T> {
 
   public static <T> Outcome<T> refused(Errors error, String message) {
     return new Outcome<>(error, message, null);
+  }
+
+  /** The outcome of an operation that the log did not take. Any other failure is thrown again. */
+  public static <T> Outcome<T> ofFailure(Throwable failure) {
+    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+    if (cause instanceof Refusal refusal) {
+      return refusal.outcome();
+    }
+    if (cause instanceof IOException) {
+      return refused(Errors.KAFKA_STORAGE_ERROR, "Cannot store the change: " + cause.getMessage());
+    }
+    throw new CompletionException(cause);
   }
 
   public boolean succeeded() {

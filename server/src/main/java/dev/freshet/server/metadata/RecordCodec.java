@@ -2,10 +2,15 @@ package dev.freshet.server.metadata;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.freshet.server.metadata.MetadataRecord.BrokerChanged;
 import dev.freshet.server.metadata.MetadataRecord.BrokerRegistered;
 import dev.freshet.server.metadata.MetadataRecord.ConfigsSet;
 import dev.freshet.server.metadata.MetadataRecord.DeletionForgotten;
+import dev.freshet.server.metadata.MetadataRecord.FoldersRemoved;
+import dev.freshet.server.metadata.MetadataRecord.LevelSupported;
+import dev.freshet.server.metadata.MetadataRecord.NodeRemoved;
 import dev.freshet.server.metadata.MetadataRecord.PartitionsAdded;
+import dev.freshet.server.metadata.MetadataRecord.PartitionsChanged;
 import dev.freshet.server.metadata.MetadataRecord.ProducerIdsReserved;
 import dev.freshet.server.metadata.MetadataRecord.TopicCreated;
 import dev.freshet.server.metadata.MetadataRecord.TopicDeleted;
@@ -34,6 +39,11 @@ final class RecordCodec {
   private static final int DELETION_FORGOTTEN = 5;
   private static final int CONFIGS_SET = 6;
   private static final int PRODUCER_IDS_RESERVED = 7;
+  private static final int BROKER_CHANGED = 32;
+  private static final int LEVEL_SUPPORTED = 33;
+  private static final int NODE_REMOVED = 34;
+  private static final int PARTITIONS_CHANGED = 35;
+  private static final int FOLDERS_REMOVED = 36;
   private static final int VERSION = 0;
 
   private RecordCodec() {}
@@ -62,6 +72,19 @@ final class RecordCodec {
   private static void write(DataOutputStream out, MetadataRecord record) throws IOException {
     if (record instanceof BrokerRegistered registered) {
       writeBroker(begin(out, BROKER_REGISTERED), registered.broker());
+    } else if (record instanceof BrokerChanged change) {
+      ClusterRecordCodec.writeBroker(begin(out, BROKER_CHANGED), change.broker());
+    } else if (record instanceof LevelSupported level) {
+      begin(out, LEVEL_SUPPORTED).writeInt(level.nodeId());
+      out.writeInt(level.supportedLevel());
+    } else if (record instanceof NodeRemoved removed) {
+      begin(out, NODE_REMOVED).writeInt(removed.nodeId());
+    } else if (record instanceof PartitionsChanged change) {
+      writeUuid(begin(out, PARTITIONS_CHANGED), change.topicId());
+      ClusterRecordCodec.writePartitions(out, change.partitions());
+    } else if (record instanceof FoldersRemoved removed) {
+      writeUuid(begin(out, FOLDERS_REMOVED), removed.topicId());
+      out.writeInt(removed.nodeId());
     } else if (record instanceof TopicCreated created) {
       writeString(begin(out, TOPIC_CREATED), created.topic().name());
       writeUuid(out, created.topic().id());
@@ -97,6 +120,12 @@ final class RecordCodec {
     }
     return switch (type) {
       case BROKER_REGISTERED -> new BrokerRegistered(readBroker(in));
+      case BROKER_CHANGED -> new BrokerChanged(ClusterRecordCodec.readBroker(in));
+      case LEVEL_SUPPORTED -> new LevelSupported(in.getInt(), in.getInt());
+      case NODE_REMOVED -> new NodeRemoved(in.getInt());
+      case PARTITIONS_CHANGED ->
+          new PartitionsChanged(readUuid(in), ClusterRecordCodec.readPartitions(in));
+      case FOLDERS_REMOVED -> new FoldersRemoved(readUuid(in), in.getInt());
       case TOPIC_CREATED ->
           new TopicCreated(
               new TopicImage(readString(in), readUuid(in), readPartitions(in), readConfigs(in)));
@@ -117,7 +146,7 @@ final class RecordCodec {
         "a newer Freshet wrote a record of type " + type + ", version " + version);
   }
 
-  private static void writeBroker(DataOutputStream out, BrokerImage broker) throws IOException {
+  static void writeBroker(DataOutputStream out, BrokerImage broker) throws IOException {
     out.writeInt(broker.nodeId());
     out.writeInt(broker.endpoints().size());
     for (var listener : new TreeMap<>(broker.endpoints()).entrySet()) {
@@ -137,7 +166,7 @@ final class RecordCodec {
     }
   }
 
-  private static BrokerImage readBroker(ByteBuffer in) {
+  static BrokerImage readBroker(ByteBuffer in) {
     int nodeId = in.getInt();
     Map<String, Endpoint> endpoints = new HashMap<>();
     for (int left = in.getInt(); left > 0; left--) {
@@ -173,14 +202,14 @@ final class RecordCodec {
     return partitions;
   }
 
-  private static void writeNodeIds(DataOutputStream out, List<Integer> ids) throws IOException {
+  static void writeNodeIds(DataOutputStream out, List<Integer> ids) throws IOException {
     out.writeInt(ids.size());
     for (int id : ids) {
       out.writeInt(id);
     }
   }
 
-  private static List<Integer> readNodeIds(ByteBuffer in) {
+  static List<Integer> readNodeIds(ByteBuffer in) {
     List<Integer> ids = new ArrayList<>();
     for (int left = in.getInt(); left > 0; left--) {
       ids.add(in.getInt());
@@ -214,13 +243,13 @@ final class RecordCodec {
     return new Uuid(in.getLong(), in.getLong());
   }
 
-  private static void writeString(DataOutputStream out, String text) throws IOException {
+  static void writeString(DataOutputStream out, String text) throws IOException {
     byte[] bytes = text.getBytes(UTF_8);
     out.writeInt(bytes.length);
     out.write(bytes);
   }
 
-  private static String readString(ByteBuffer in) {
+  static String readString(ByteBuffer in) {
     byte[] bytes = new byte[in.getInt()];
     in.get(bytes);
     return new String(bytes, UTF_8);

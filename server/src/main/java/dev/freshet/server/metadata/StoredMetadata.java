@@ -4,6 +4,7 @@ import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.runtime.StartupException;
 import dev.freshet.storage.disk.Disk;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -30,8 +31,9 @@ public final class StoredMetadata {
     try {
       LogFile content = LogFile.read(disk, file);
       var draft = new ImageDraft(MetadataImage.empty(clusterId, config));
+      var parts = new EntryParts();
       for (LogFile.Entry entry : content.entries()) {
-        for (MetadataRecord record : decode(file, entry)) {
+        for (MetadataRecord record : decode(file, entry, parts)) {
           draft.apply(record);
         }
       }
@@ -44,10 +46,11 @@ public final class StoredMetadata {
     }
   }
 
-  private static List<MetadataRecord> decode(Path file, LogFile.Entry entry)
+  private static List<MetadataRecord> decode(Path file, LogFile.Entry entry, EntryParts parts)
       throws StartupException {
     try {
-      return RecordCodec.decode(entry.payload().duplicate());
+      ByteBuffer records = parts.add(entry.payload());
+      return records == null ? List.of() : RecordCodec.decode(records);
     } catch (IOException e) {
       throw new StartupException(
           "Cannot read %s at position %d: %s. Run that version of Freshet or a later one."
@@ -58,6 +61,11 @@ public final class StoredMetadata {
 
   public MetadataImage image() {
     return image;
+  }
+
+  /** All of it, as a snapshot that a cluster's log can start from. */
+  public byte[] snapshot() {
+    return RecordCodec.encode(image.snapshot());
   }
 
   /** The size of an unfinished entry at the end of the log, which the next start sets aside. */

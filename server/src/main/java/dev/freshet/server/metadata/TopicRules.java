@@ -4,10 +4,13 @@ import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.BrokerSettings;
 import dev.freshet.server.config.ConfigException;
 import dev.freshet.server.config.TopicSettings;
+import dev.freshet.server.metadata.MetadataRecord.DeletionForgotten;
+import dev.freshet.server.metadata.MetadataRecord.FoldersRemoved;
 import dev.freshet.server.metadata.MetadataRecord.PartitionsAdded;
 import dev.freshet.server.metadata.MetadataRecord.TopicCreated;
 import dev.freshet.server.metadata.MetadataRecord.TopicDeleted;
 import dev.freshet.server.runtime.Ids;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.random.RandomGenerator;
 import org.apache.kafka.common.Uuid;
@@ -75,8 +78,7 @@ final class TopicRules {
           "The number of partitions must be at least 1, or -1 for the broker's default.");
     }
     checkRoom(decision, count);
-    return Placement.spread(
-        decision.before(), count, replicationFactor, decision.draft().topics().partitionCount());
+    return Placement.spread(decision.soFar(), count, replicationFactor, List.of());
   }
 
   private static List<PartitionImage> assign(Decision decision, NewTopic wanted) throws Refusal {
@@ -144,13 +146,12 @@ final class TopicRules {
               .formatted(assignments.size(), added));
     }
     checkRoom(decision, added);
-    int replicationFactor = topic.partitions().get(0).replicas().size();
-    int total = decision.draft().topics().partitionCount();
+    int replicationFactor = topic.partitions().get(0).targetReplicas().size();
     decision.add(
         new PartitionsAdded(
             topic.id(),
             assignments == null
-                ? Placement.spread(decision.before(), added, replicationFactor, total)
+                ? Placement.spread(decision.soFar(), added, replicationFactor, topic.partitions())
                 : Placement.asAssigned(decision.before(), assignments, replicationFactor)));
     return named(decision, topic.name());
   }
@@ -165,6 +166,27 @@ final class TopicRules {
     }
     decision.add(new TopicDeleted(topic.id()));
     return topic;
+  }
+
+  /** Notes that this broker holds no folder of these topics, and forgets those that none does. */
+  static MetadataImage noteCleared(Decision decision, List<Uuid> topicIds) {
+    int self = decision.before().brokerConfig().nodeId();
+    // Any broker may have a folder: a replica can be moved off one while it is down.
+    List<Integer> others = new ArrayList<>();
+    for (BrokerImage broker : decision.before().brokers()) {
+      if (broker.nodeId() != self) {
+        others.add(broker.nodeId());
+      }
+    }
+    for (Uuid id : topicIds) {
+      Deletion deletion = decision.soFar().deletedTopicIds.get(id);
+      if (deletion != null && deletion.clearedBy().containsAll(others)) {
+        decision.add(new DeletionForgotten(id));
+      } else if (deletion != null && !deletion.clearedBy().contains(self)) {
+        decision.add(new FoldersRemoved(id, self));
+      }
+    }
+    return decision.soFar();
   }
 
   static TopicImage named(Decision decision, String name) throws Refusal {

@@ -1,0 +1,25 @@
+package dev.freshet.server.metadata;
+
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+
+/** Where this broker's logs end, for choosing the longest when no replica is trusted. */
+@FunctionalInterface
+public interface LogPositions {
+  /** Null if the log is not here or is offline. Called from any thread, and must not block. */
+  @Nullable Position of(Uuid topicId, int partition);
+
+  /**
+   * The end of a log. Of two logs, the greater holds all that was committed of the lesser.
+   *
+   * @param lastEpoch the leader epoch of its last batch; -1 if it never had one
+   */
+  record Position(int lastEpoch, long endOffset) implements Comparable<Position> {
+    @Override
+    public int compareTo(Position other) {
+      return lastEpoch == other.lastEpoch
+          ? Long.compare(endOffset, other.endOffset)
+          : Integer.compare(lastEpoch, other.lastEpoch);
+    }
+  }
+}
