@@ -110,6 +110,7 @@ enum ArchitectureRule {
             "server.group",
             "server.transaction",
             "server.coordinator",
+            "server.replication",
             "server.partition",
             "server.metadata",
             "server.client",

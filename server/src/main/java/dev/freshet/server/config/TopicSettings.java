@@ -213,18 +213,21 @@ public final class TopicSettings {
           false,
           "Whether a replica that is out of sync may lead. One node has no such replica.");
 
+  public static final Setting<List<String>> THROTTLED_LEADERS =
+      TABLE.add(
+          "leader.replication.throttled.replicas",
+          new ThrottledReplicas(),
+          List.of(),
+          "The replicas that, as leaders, keep to `leader.replication.throttled.rate`.");
+  public static final Setting<List<String>> THROTTLED_FOLLOWERS =
+      TABLE.add(
+          "follower.replication.throttled.replicas",
+          new ThrottledReplicas(),
+          List.of(),
+          "The replicas that, as followers, keep to `follower.replication.throttled.rate`.");
+
   // No code reads these: they are refused, or have nothing to act on.
   static {
-    TABLE.add(
-        "leader.replication.throttled.replicas",
-        new ThrottledReplicas(),
-        List.of(),
-        "Replicas throttled on the leader. One node has no replication to throttle.");
-    TABLE.add(
-        "follower.replication.throttled.replicas",
-        new ThrottledReplicas(),
-        List.of(),
-        "Replicas throttled on the follower. One node has no replication to throttle.");
     inherited(
         "preallocate",
         "log.preallocate",

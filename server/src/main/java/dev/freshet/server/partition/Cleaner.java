@@ -5,6 +5,7 @@ import dev.freshet.server.config.BrokerSettings;
 import dev.freshet.storage.cleanup.CompactionPolicy;
 import dev.freshet.storage.cleanup.Compactor;
 import dev.freshet.storage.cleanup.Pacer;
+import dev.freshet.storage.log.Log;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.HashMap;
@@ -27,7 +28,7 @@ final class Cleaner implements Pacer {
   private final PartitionTools tools;
   private final LongSupplier requestCount;
   private final Supplier<BrokerConfig> config;
-  private final Map<Partition, Compactor> compactors = new HashMap<>();
+  private final Map<Log, Compactor> compactors = new HashMap<>();
   private volatile boolean stopped;
 
   private double nanosPerByte;
@@ -41,11 +42,9 @@ final class Cleaner implements Pacer {
     this.config = config;
   }
 
-  /** Drops what it knows of partitions that are gone or no longer compacted. */
+  /** Drops what it knows of logs that are gone. */
   void forgetIdle() {
-    compactors
-        .keySet()
-        .removeIf(each -> !each.log().isOnline() || each.settings().compaction() == null);
+    compactors.keySet().removeIf(log -> !log.isOnline());
   }
 
   void compactIfDue(Partition partition) throws IOException {
@@ -61,8 +60,12 @@ final class Cleaner implements Pacer {
             Runtime.getRuntime().maxMemory() / HEAP_SHARE);
     startStint();
     compactors
-        .computeIfAbsent(partition, each -> new Compactor(each.log(), tools.decompressors()))
-        .compactIfDue(policy, keyMapBytes, this, tools.clock().wallMs());
+        .computeIfAbsent(partition.log(), log -> new Compactor(log, tools.decompressors()))
+        .compactIfDue(
+            policy.withClockAhead(tools.clock().aheadMs()),
+            keyMapBytes,
+            this,
+            tools.clock().wallMs());
   }
 
   @Override

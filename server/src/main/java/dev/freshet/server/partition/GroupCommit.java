@@ -7,12 +7,10 @@ import java.io.IOException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Supplier;
-import org.apache.kafka.common.protocol.Errors;
 
 /**
  * Decides when a partition syncs. At most one sync is under way, and the next covers all that
- * arrived meanwhile. The high watermark stays less than {@code flush.messages} ahead of what is
+ * arrived meanwhile. What counts as stored stays less than {@code flush.messages} ahead of what is
  * synced, which by default means not ahead at all. Safe for any thread.
  */
 final class GroupCommit {
@@ -20,8 +18,7 @@ final class GroupCommit {
   private static final long RETRY_MS = 100;
 
   private final Log log;
-  private final HighWatermark highWatermark;
-  private final Supplier<PartitionSettings> settings;
+  private final Partition partition;
   private final Executor syncPool;
   private final Clock clock;
   private final AtomicBoolean syncing = new AtomicBoolean();
@@ -29,15 +26,9 @@ final class GroupCommit {
   /** The {@code flush.ms} under which a timer is pending, or -1. */
   private final AtomicLong timedForMs = new AtomicLong(-1);
 
-  GroupCommit(
-      Log log,
-      HighWatermark highWatermark,
-      Supplier<PartitionSettings> settings,
-      Executor syncPool,
-      Clock clock) {
-    this.log = log;
-    this.highWatermark = highWatermark;
-    this.settings = settings;
+  GroupCommit(Partition partition, Executor syncPool, Clock clock) {
+    this.partition = partition;
+    log = partition.log();
     this.syncPool = syncPool;
     this.clock = clock;
   }
@@ -48,11 +39,11 @@ final class GroupCommit {
    * @param starter starts the sync; an event loop does so after the requests that it has in hand
    */
   void afterAppend(Executor starter) {
-    PartitionSettings current = settings.get();
+    PartitionSettings current = partition.settings();
     LogEnd end = log.end();
     long unsynced = end.offset() - log.syncedEnd().offset();
     if (unsynced < current.flushMessages()) {
-      highWatermark.advanceTo(end);
+      partition.storedUpTo(end);
       if (unsynced > 0 && current.flushMs() != Long.MAX_VALUE) {
         syncWithin(current.flushMs());
       }
@@ -61,11 +52,21 @@ final class GroupCommit {
     }
   }
 
+  /** As {@link #afterAppend}, but any sync that is due happens on this thread. */
+  void storeNow() throws IOException {
+    long flushMessages = partition.settings().flushMessages();
+    if (flushMessages == 1 || log.end().offset() - log.syncedEnd().offset() >= flushMessages) {
+      log.sync();
+    } else {
+      afterAppend(Runnable::run);
+    }
+  }
+
   private void syncOnce() {
     if (sync()) {
       syncing.set(false);
       afterAppend(Runnable::run);
-    } else if (log.isOnline()) {
+    } else if (log.isOnline() && !partition.isOver()) {
       clock.schedule(RETRY_MS, () -> syncPool.execute(this::syncOnce));
     }
   }
@@ -85,11 +86,11 @@ final class GroupCommit {
 
   private boolean sync() {
     try {
-      highWatermark.advanceTo(log.sync());
+      partition.storedUpTo(log.sync());
       return true;
     } catch (IOException e) {
       if (!log.isOnline()) {
-        highWatermark.fail(Errors.KAFKA_STORAGE_ERROR);
+        partition.failWaiters();
       }
       return false;
     }

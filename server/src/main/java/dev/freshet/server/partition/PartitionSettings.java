@@ -26,6 +26,7 @@ import static dev.freshet.server.config.TopicSettings.SEGMENT_MS;
 
 import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.TopicConfig;
+import dev.freshet.server.config.TopicSettings;
 import dev.freshet.server.metadata.TopicImage;
 import dev.freshet.storage.batch.BatchRules;
 import dev.freshet.storage.cleanup.CompactionPolicy;
@@ -48,7 +49,9 @@ public record PartitionSettings(
     long flushMs,
     Retention retention,
     @Nullable CompactionPolicy compaction,
-    boolean keepsEveryKey) {
+    boolean keepsEveryKey,
+    ThrottledLogs throttledLeaders,
+    ThrottledLogs throttledFollowers) {
 
   static PartitionSettings of(TopicImage topic, BrokerConfig broker) {
     TopicConfig config = broker.topicConfig(topic.configs());
@@ -61,7 +64,8 @@ public record PartitionSettings(
             config.get(SEGMENT_JITTER_MS),
             config.get(SEGMENT_INDEX_BYTES),
             config.get(INDEX_INTERVAL_BYTES),
-            topic.isInternal()),
+            topic.isInternal(),
+            broker.cluster().isClustered()),
         new BatchRules(
             config.get(MAX_MESSAGE_BYTES),
             config.get(MAX_DECOMPRESSED_MESSAGE_BYTES),
@@ -76,7 +80,9 @@ public record PartitionSettings(
             ? new Retention(config.get(RETENTION_MS), config.get(RETENTION_BYTES))
             : Retention.UNLIMITED,
         compacted ? compaction(config) : null,
-        compacted && !deletes);
+        compacted && !deletes,
+        new ThrottledLogs(config.get(TopicSettings.THROTTLED_LEADERS)),
+        new ThrottledLogs(config.get(TopicSettings.THROTTLED_FOLLOWERS)));
   }
 
   private static CompactionPolicy compaction(TopicConfig config) {

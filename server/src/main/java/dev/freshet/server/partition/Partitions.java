@@ -3,6 +3,9 @@ package dev.freshet.server.partition;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.server.config.BrokerConfig;
+import dev.freshet.server.metadata.BrokerImage;
+import dev.freshet.server.metadata.ConfigResource;
+import dev.freshet.server.metadata.LogPositions;
 import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.MetadataListener;
 import dev.freshet.server.metadata.PartitionImage;
@@ -21,32 +24,47 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * The partitions of this broker, kept in step with the metadata. Only the controller's executor
- * changes them, once {@link #recover} is done; any thread may look one up.
+ * The replicas of this broker, kept in step with the metadata. Only the controller's executor
+ * changes which there are, once {@link #recover} is done; any thread may look one up.
  */
-public final class Partitions implements MetadataListener {
+public final class Partitions implements MetadataListener, LogPositions {
+  /** A topic, with null for each partition of which this broker has no replica. */
+  private record Topic(
+      TopicImage image,
+      BrokerConfig config,
+      PartitionSettings settings,
+      List<@Nullable Replica> replicas) {}
+
   private final LogStore store;
   private final PartitionTools tools;
-  private final Map<String, List<Partition>> byName = new ConcurrentHashMap<>();
-  private final Map<Uuid, List<Partition>> byId = new ConcurrentHashMap<>();
+  private final Map<String, Topic> byName = new ConcurrentHashMap<>();
+  private final Map<Uuid, Topic> byId = new ConcurrentHashMap<>();
+  private volatile long brokerEpoch = -1;
+  private volatile Consumer<Partition> onFollowing = partition -> {};
+  private volatile boolean hasLeftOvers;
   private @Nullable BrokerConfig appliedConfig;
+  private List<Object> appliedDefaults = List.of();
+  private boolean registered;
 
   public Partitions(LogStore store, PartitionTools tools) {
     this.store = store;
     this.tools = tools;
   }
 
-  /** Opens the log of every partition, side by side, and waits for them. */
+  /** Opens the log of every replica, side by side, and waits for them. */
   public void recover(MetadataImage image, WorkerPool pool, int parallelism)
       throws FolderException {
     Set<LogId> live = LogIds.liveIn(image);
     store.reconcile(live, LogIds.deletedIn(image));
+    hasLeftOvers = image.brokerConfig().cluster().isClustered();
     Map<String, LogConfig> configs = new HashMap<>();
     for (TopicImage topic : image.topics()) {
       configs.put(topic.name(), PartitionSettings.of(topic, image.brokerConfig()).log());
@@ -57,9 +75,27 @@ public final class Partitions implements MetadataListener {
         List.copyOf(live),
         parallelism,
         id -> logs.put(id, store.open(id, requireNonNull(configs.get(id.topic())), nowMs)));
+    registered = isRegisteredIn(image);
     for (TopicImage topic : image.topics()) {
-      apply(topic, image.brokerConfig(), (id, config) -> requireNonNull(logs.get(id)));
+      apply(topic, image, true, (id, config) -> requireNonNull(logs.get(id)));
     }
+  }
+
+  /**
+   * In a cluster, before the broker registers. Its replicas stay idle until the metadata shows that
+   * epoch: only then has the controller judged whether their logs can still be trusted.
+   *
+   * @param onFollowing gets each partition that begins to follow, and must not block
+   */
+  public void joinCluster(long brokerEpoch, Consumer<Partition> onFollowing) {
+    this.brokerEpoch = brokerEpoch;
+    this.onFollowing = onFollowing;
+  }
+
+  private boolean isRegisteredIn(MetadataImage image) {
+    BrokerImage own = image.broker(image.brokerConfig().nodeId());
+    return !image.brokerConfig().cluster().isClustered()
+        || (own != null && own.epoch() == brokerEpoch);
   }
 
   @Override
@@ -68,60 +104,191 @@ public final class Partitions implements MetadataListener {
     for (TopicImage topic : deleted) {
       remove(topic);
     }
-    BrokerConfig config = next.brokerConfig();
-    for (TopicImage topic : config == appliedConfig ? changed : next.topics()) {
-      apply(topic, config, store::create);
+    List<Object> defaults = defaultsOfBrokers(next);
+    boolean all =
+        next.brokerConfig() != appliedConfig
+            || !defaults.equals(appliedDefaults)
+            || registered != isRegisteredIn(next);
+    appliedConfig = next.brokerConfig();
+    appliedDefaults = defaults;
+    registered = isRegisteredIn(next);
+    for (TopicImage topic : all ? next.topics() : changed) {
+      apply(topic, next, all, store::create);
     }
-    appliedConfig = config;
   }
 
+  /**
+   * What each broker has for {@code min.insync.replicas} counts for the partitions that it holds.
+   */
+  private static List<Object> defaultsOfBrokers(MetadataImage image) {
+    List<Object> defaults = new ArrayList<>();
+    for (BrokerImage broker : image.brokers()) {
+      defaults.add(broker.traits().minInSyncReplicas());
+      defaults.add(image.configs(ConfigResource.broker(broker.nodeId())));
+    }
+    return defaults;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // What is unchanged keeps its identity.
   private void apply(
-      TopicImage topic, BrokerConfig config, BiFunction<LogId, LogConfig, Log> newLog) {
-    PartitionSettings settings = PartitionSettings.of(topic, config);
-    List<Partition> partitions = new ArrayList<>(byId.getOrDefault(topic.id(), List.of()));
-    for (int index = 0; index < topic.partitions().size(); index++) {
-      PartitionImage image = topic.partitions().get(index);
-      if (index < partitions.size()) {
-        partitions.get(index).update(image, settings);
-      } else {
-        partitions.add(
-            new Partition(
-                newLog.apply(LogIds.of(topic, index), settings.log()), image, settings, tools));
+      TopicImage topic,
+      MetadataImage image,
+      boolean all,
+      BiFunction<LogId, LogConfig, Log> newLog) {
+    BrokerConfig config = image.brokerConfig();
+    Topic before = byId.get(topic.id());
+    boolean sameSettings =
+        before != null
+            && before.config() == config
+            && before.image().configs().equals(topic.configs());
+    PartitionSettings settings =
+        before != null && sameSettings ? before.settings() : PartitionSettings.of(topic, config);
+    List<@Nullable Replica> replicas = new ArrayList<>(topic.partitions().size());
+    List<Partition> following = new ArrayList<>(0);
+    for (PartitionImage partition : topic.partitions()) {
+      int index = replicas.size();
+      Replica replica = at(before, index);
+      if (!partition.replicas().contains(config.nodeId())) {
+        discard(replica, Errors.NOT_LEADER_OR_FOLLOWER);
+        replica = null;
+      } else if (replica == null
+          || all
+          || !sameSettings
+          || replica.current().image() != partition) {
+        if (replica == null) {
+          Log log = newLog.apply(LogIds.of(topic, index), settings.log());
+          replica = new Replica(config.nodeId(), log, partition, settings, tools);
+        }
+        int minInSync = settings.log().replicated() ? image.minInSyncReplicas(topic, partition) : 1;
+        Partition begun =
+            replica.update(roleIn(partition, config.nodeId()), partition, settings, minInSync);
+        if (begun != null && begun.role() == Partition.Role.FOLLOWER) {
+          following.add(begun);
+        }
       }
+      replicas.add(replica);
     }
-    byId.put(topic.id(), partitions);
-    byName.put(topic.name(), partitions);
+    var next = new Topic(topic, config, settings, replicas);
+    byId.put(topic.id(), next);
+    byName.put(topic.name(), next);
+    following.forEach(onFollowing);
   }
 
-  private void remove(TopicImage topic) {
-    List<Partition> partitions = byId.remove(topic.id());
-    if (partitions != null) {
-      byName.remove(topic.name());
-      for (Partition partition : partitions) {
-        partition.markDeleted();
-        store.delete(partition.log());
-        partition.failWaiters();
+  private Partition.Role roleIn(PartitionImage partition, int nodeId) {
+    if (!registered || partition.leader() < 0) {
+      return Partition.Role.IDLE;
+    }
+    return partition.leader() == nodeId ? Partition.Role.LEADER : Partition.Role.FOLLOWER;
+  }
+
+  private void remove(TopicImage image) {
+    Topic topic = byId.remove(image.id());
+    if (topic != null) {
+      byName.remove(image.name());
+      for (Replica replica : topic.replicas()) {
+        discard(replica, Errors.UNKNOWN_TOPIC_OR_PARTITION);
       }
     }
   }
 
+  private void discard(@Nullable Replica replica, Errors reason) {
+    if (replica != null) {
+      store.delete(replica.remove(reason));
+      hasLeftOvers = true;
+    }
+  }
+
+  /** Whether any log was discarded since the last call, so that there may be files to remove. */
+  boolean takeLeftOvers() {
+    boolean had = hasLeftOvers;
+    hasLeftOvers = false;
+    return had;
+  }
+
+  /** Cuts a follower's log before an offset, blocking. A new partition follows in its place. */
+  public void truncate(Partition follower, long offset) {
+    replaceLog(follower, log -> store.truncate(log, offset, tools.clock().wallMs()));
+  }
+
+  /** As {@link #truncate}, leaving an empty log that starts at an offset. */
+  public void restartAt(Partition follower, long offset) {
+    replaceLog(follower, log -> store.restartAt(log, offset));
+  }
+
+  private void replaceLog(Partition follower, UnaryOperator<Log> change) {
+    LogId id = follower.log().id();
+    Replica replica = at(byName.get(id.topic()), id.partition());
+    Partition next = replica == null ? null : replica.replaceLog(follower, change);
+    if (next != null) {
+      onFollowing.accept(next);
+    }
+  }
+
+  /** A partition that this broker leads. */
   public @Nullable Partition get(String topic, int index) {
-    return at(byName.get(topic), index);
+    return ifLed(replica(topic, index));
   }
 
+  /** A partition that this broker leads. */
   public @Nullable Partition get(Uuid topicId, int index) {
-    return at(byId.get(topicId), index);
+    return ifLed(replica(topicId, index));
+  }
+
+  /** This broker's replica of a partition, in whatever role. */
+  public @Nullable Partition replica(String topic, int index) {
+    return currentOf(at(byName.get(topic), index));
+  }
+
+  /** This broker's replica of a partition, in whatever role. */
+  public @Nullable Partition replica(Uuid topicId, int index) {
+    return currentOf(at(byId.get(topicId), index));
+  }
+
+  /** Why {@link #get(String, int)} found nothing. */
+  public Errors whyMissing(String topic, int index) {
+    return imageOf(topic, index) == null
+        ? Errors.UNKNOWN_TOPIC_OR_PARTITION
+        : Errors.NOT_LEADER_OR_FOLLOWER;
   }
 
   /** Why {@link #get(Uuid, int)} found nothing. */
-  public Errors whyMissing(Uuid topicId) {
-    return byId.containsKey(topicId) ? Errors.UNKNOWN_TOPIC_OR_PARTITION : Errors.UNKNOWN_TOPIC_ID;
+  public Errors whyMissing(Uuid topicId, int index) {
+    Topic topic = byId.get(topicId);
+    return topic == null ? Errors.UNKNOWN_TOPIC_ID : whyMissing(topic.image().name(), index);
   }
 
+  private @Nullable PartitionImage imageOf(String name, int index) {
+    Topic topic = byName.get(name);
+    return topic == null || index < 0 || index >= topic.replicas().size()
+        ? null
+        : topic.image().partitions().get(index);
+  }
+
+  @Override
+  public @Nullable Position of(Uuid topicId, int index) {
+    Partition partition = replica(topicId, index);
+    Log log = partition == null ? null : partition.log();
+    return log == null || !log.isOnline()
+        ? null
+        : new Position(log.epochs().latest(), log.end().offset());
+  }
+
+  /** Every replica of this broker. */
   public List<Partition> all() {
     List<Partition> all = new ArrayList<>();
-    byId.values().forEach(all::addAll);
+    for (Topic topic : byName.values()) {
+      for (Replica replica : topic.replicas()) {
+        if (replica != null) {
+          all.add(replica.current());
+        }
+      }
+    }
     return all;
+  }
+
+  /** Makes the start offsets of all logs durable, blocking. */
+  public void storeMarks() throws IOException {
+    store.writeCheckpoints();
   }
 
   /** For a clean stop: moves every recovery point to the end of its log, side by side. */
@@ -134,7 +301,7 @@ public final class Partitions implements MetadataListener {
       }
     }
     pool.forEach(logs, parallelism, Partitions::checkpoint);
-    store.writeCheckpoints();
+    storeMarks();
   }
 
   private static void checkpoint(Log log) {
@@ -149,7 +316,17 @@ public final class Partitions implements MetadataListener {
     }
   }
 
-  private static @Nullable Partition at(@Nullable List<Partition> topic, int index) {
-    return topic == null || index < 0 || index >= topic.size() ? null : topic.get(index);
+  private static @Nullable Replica at(@Nullable Topic topic, int index) {
+    return topic == null || index < 0 || index >= topic.replicas().size()
+        ? null
+        : topic.replicas().get(index);
+  }
+
+  private static @Nullable Partition currentOf(@Nullable Replica replica) {
+    return replica == null ? null : replica.current();
+  }
+
+  private static @Nullable Partition ifLed(@Nullable Partition partition) {
+    return partition != null && partition.role() == Partition.Role.LEADER ? partition : null;
   }
 }

@@ -67,7 +67,9 @@ public final class Upkeep implements MetadataListener, AutoCloseable {
     long retentionMs = config.get(BrokerSettings.LOG_RETENTION_CHECK_INTERVAL_MS);
     long expiryMs = config.get(BrokerSettings.PRODUCER_ID_EXPIRATION_CHECK_INTERVAL_MS);
     long initialMs = config.get(BrokerSettings.LOG_INITIAL_TASK_DELAY_MS);
-    purgeLeftOvers();
+    if (!controller.image().deletedTopicIds().isEmpty()) {
+      purgeLeftOvers();
+    }
     repeat(checkpointMs, () -> checkpointMs, this::checkpoint);
     repeat(Math.min(initialMs, retentionMs), () -> retentionMs, this::applyRetention);
     repeat(expiryMs, () -> expiryMs, this::expireProducers);
@@ -80,12 +82,12 @@ public final class Upkeep implements MetadataListener, AutoCloseable {
   /** Must follow {@link Partitions} among the listeners. */
   @Override
   public void onChange(MetadataImage next, List<TopicImage> changed, List<TopicImage> deleted) {
-    if (!deleted.isEmpty()) {
+    if (partitions.takeLeftOvers() || !deleted.isEmpty()) {
       purgeSoon(deleted.stream().map(TopicImage::id).toList());
     }
   }
 
-  /** Removes the files of topics whose deletion is recorded, then lets the record go. */
+  /** Removes the files of replicas that are gone, then lets the record of a deletion go. */
   @SuppressWarnings(
       "FutureReturnValueIgnored") // A record that stays is found by the next checkpoint.
   private void purgeSoon(Collection<Uuid> topicIds) {
@@ -95,7 +97,9 @@ public final class Upkeep implements MetadataListener, AutoCloseable {
                 "remove deleted topics",
                 () -> {
                   store.purge();
-                  controller.forgetDeletedTopics(topicIds);
+                  if (!topicIds.isEmpty()) {
+                    controller.forgetDeletedTopics(topicIds);
+                  }
                 }));
   }
 
@@ -121,9 +125,7 @@ public final class Upkeep implements MetadataListener, AutoCloseable {
   /** Takes up deletions that a crash or a failure left unfinished. */
   private void purgeLeftOvers() {
     Set<Uuid> leftOver = controller.image().deletedTopicIds();
-    if (!leftOver.isEmpty()) {
-      purgeSoon(leftOver);
-    }
+    purgeSoon(leftOver);
   }
 
   private void applyRetention() {
@@ -131,7 +133,9 @@ public final class Upkeep implements MetadataListener, AutoCloseable {
         "apply retention to",
         partition -> {
           Log log = partition.log();
-          int deleted = partition.settings().retention().applyTo(log, clock.wallMs());
+          // Producers stamp records with real time, wherever a test has put the clock.
+          int deleted =
+              partition.settings().retention().applyTo(log, clock.wallMs() - clock.aheadMs());
           if (deleted > 0) {
             LOG.info(
                 "Deleted {} segments of {}; it now starts at offset {}",

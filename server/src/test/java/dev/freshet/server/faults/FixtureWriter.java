@@ -44,7 +44,7 @@ import org.apache.kafka.common.TopicPartition;
 final class FixtureWriter {
   static final long TIME_MS = ManualClock.START_WALL_MS;
   private static final LogConfig LOG_CONFIG =
-      new LogConfig(1 << 20, Long.MAX_VALUE, 0, 1 << 20, 0, false);
+      new LogConfig(1 << 20, Long.MAX_VALUE, 0, 1 << 20, 0, false, false);
 
   private FixtureWriter() {}
 

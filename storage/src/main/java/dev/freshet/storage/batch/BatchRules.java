@@ -19,4 +19,19 @@ public record BatchRules(
     boolean logAppendTime,
     long timestampBeforeMaxMs,
     long timestampAfterMaxMs,
-    boolean keyRequired) {}
+    boolean keyRequired) {
+  /** The rules for a clock that is ahead of the one by which records are stamped. */
+  public BatchRules withClockAhead(long aheadMs) {
+    if (aheadMs == 0 || timestampBeforeMaxMs > Long.MAX_VALUE - aheadMs) {
+      return this;
+    }
+    return new BatchRules(
+        maxBatchBytes,
+        maxCompressedRecordBytes,
+        compression,
+        logAppendTime,
+        timestampBeforeMaxMs + aheadMs,
+        timestampAfterMaxMs,
+        keyRequired);
+  }
+}

@@ -44,6 +44,12 @@ public final class RecordBatch {
     bytes = buffer.slice();
   }
 
+  /** Views the batch at a position of a buffer that holds all of it. */
+  public static RecordBatch at(ByteBuffer batches, int position) {
+    return new RecordBatch(
+        batches.slice(position, LEADER_EPOCH + batches.getInt(position + LENGTH)));
+  }
+
   /** The header of a batch without records or a producer. */
   static RecordBatch emptyHeader() {
     ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);

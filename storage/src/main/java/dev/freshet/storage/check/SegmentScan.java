@@ -55,7 +55,8 @@ final class SegmentScan {
       String fault = null;
       try (BatchCursor cursor = new BatchCursor(file, position, fileBytes)) {
         while (nextOffset < nextBaseOffset && cursor.next() != null) {
-          RecordBatch batch = verify(cursor, isSealed());
+          // A follower copies a compacted log, gaps and all, into its active segment.
+          RecordBatch batch = verify(cursor, isSealed() ? Long.MAX_VALUE : knownEndOffset);
           listener.sound(batch, position);
           position += batch.sizeBytes();
           nextOffset = batch.lastOffset() + 1;
@@ -79,11 +80,11 @@ final class SegmentScan {
     return nextBaseOffset != Long.MAX_VALUE;
   }
 
-  private RecordBatch verify(BatchCursor cursor, boolean mayFollowGap) throws IOException {
+  private RecordBatch verify(BatchCursor cursor, long gapsBelowOffset) throws IOException {
     RecordBatch batch = cursor.batch();
     boolean follows =
         batch.baseOffset() == nextOffset
-            || (mayFollowGap
+            || (batch.lastOffset() < gapsBelowOffset
                 && batch.baseOffset() > nextOffset
                 && leavesRoomForNext(batch, cursor.position()));
     if (!follows || !isInSegment(batch) || batch.leaderEpoch() < leaderEpoch) {
@@ -152,7 +153,7 @@ final class SegmentScan {
   private boolean isSoundAt(int position) throws IOException {
     try (BatchCursor cursor = new BatchCursor(file, position, fileBytes)) {
       cursor.next();
-      verify(cursor, true);
+      verify(cursor, Long.MAX_VALUE);
       return true;
     } catch (DamagedLogException e) {
       return false;

@@ -26,7 +26,9 @@ final class BatchFilter {
   private final long mappedEndOffset;
   private final long nowMs;
   private final long newHorizonMs;
+  private final long cleanedEverywhere;
   private long earliestHorizonMs = Long.MAX_VALUE;
+  private long firstHeldOffset = Long.MAX_VALUE;
 
   /**
    * Filters by a map of keys.
@@ -47,12 +49,18 @@ final class BatchFilter {
     this.ledger = ledger;
     this.mappedEndOffset = mappedEndOffset;
     this.nowMs = nowMs;
+    cleanedEverywhere = log.cleanedEverywhere();
     newHorizonMs = nowMs + Math.min(tombstoneMs, Long.MAX_VALUE - nowMs);
   }
 
   /** When the first of the tombstones and spent markers that were kept may go. */
   long earliestHorizonMs() {
     return earliestHorizonMs;
+  }
+
+  /** The first tombstone or marker whose time is up, and that stayed for another replica's sake. */
+  long firstHeldOffset() {
+    return firstHeldOffset;
   }
 
   /**
@@ -64,11 +72,13 @@ final class BatchFilter {
    */
   @Nullable RecordBatch filter(RecordBatch batch, boolean endsSegment, AbortIndex aborts)
       throws IOException {
+    // A follower finds where its log parts from this one by where each epoch starts.
+    boolean stays = endsSegment || (log.config().replicated() && log.epochs().startsWith(batch));
     if (batch.isControl()) {
-      return filterMarker(batch, endsSegment, aborts);
+      return filterMarker(batch, stays, aborts);
     }
     RecordBatch survivors =
-        batch.baseOffset() >= mappedEndOffset ? batch : filterData(batch, endsSegment);
+        batch.baseOffset() >= mappedEndOffset ? batch : filterData(batch, stays);
     if (survivors != null) {
       ledger.keptData(survivors);
     }
@@ -79,8 +89,8 @@ final class BatchFilter {
    * A marker outlives the last of its data as a tombstone does, for readers who have seen that
    * data.
    */
-  private @Nullable RecordBatch filterMarker(
-      RecordBatch batch, boolean endsSegment, AbortIndex aborts) throws IOException {
+  private @Nullable RecordBatch filterMarker(RecordBatch batch, boolean stays, AbortIndex aborts)
+      throws IOException {
     boolean hasData = ledger.hasData(batch);
     ledger.passed(batch);
     AbortedTransaction aborted = ledger.abortOf(batch);
@@ -90,23 +100,40 @@ final class BatchFilter {
     if (hasData || batch.baseOffset() >= mappedEndOffset) {
       return batch;
     }
-    if (batch.recordCount() == 0 || (batch.hasDeleteHorizon() && nowMs >= batch.baseTimestamp())) {
-      return endsSegment ? emptied(batch) : null;
+    if (batch.recordCount() == 0 || isSpent(batch)) {
+      return stays ? emptied(batch) : null;
     }
-    earliestHorizonMs =
-        Math.min(
-            earliestHorizonMs, batch.hasDeleteHorizon() ? batch.baseTimestamp() : newHorizonMs);
+    horizonOf(batch);
     return batch.hasDeleteHorizon()
         ? batch
         : rebuild(batch, BitSet.valueOf(new long[] {1}), OptionalLong.of(newHorizonMs));
+  }
+
+  /** Whether a batch's tombstones, or its marker, may go. */
+  private boolean isSpent(RecordBatch batch) {
+    return isPastHorizon(batch) && batch.lastOffset() < cleanedEverywhere;
+  }
+
+  private boolean isPastHorizon(RecordBatch batch) {
+    return batch.hasDeleteHorizon() && nowMs >= batch.baseTimestamp();
+  }
+
+  /** The horizon of a batch whose tombstones or marker stay; it notes when to come back to it. */
+  private long horizonOf(RecordBatch batch) {
+    long horizonMs = batch.hasDeleteHorizon() ? batch.baseTimestamp() : newHorizonMs;
+    if (isPastHorizon(batch)) {
+      firstHeldOffset = Math.min(firstHeldOffset, batch.lastOffset());
+    } else {
+      earliestHorizonMs = Math.min(earliestHorizonMs, horizonMs);
+    }
+    return horizonMs;
   }
 
   private static RecordBatch emptied(RecordBatch batch) {
     return BatchBuilder.replacing(batch, Codec.NONE, OptionalLong.empty()).build();
   }
 
-  private @Nullable RecordBatch filterData(RecordBatch batch, boolean endsSegment)
-      throws IOException {
+  private @Nullable RecordBatch filterData(RecordBatch batch, boolean stays) throws IOException {
     boolean aborted = ledger.abortOf(batch) != null;
     BitSet kept = new BitSet();
     boolean keepsTombstone = false;
@@ -120,14 +147,13 @@ final class BatchFilter {
       }
     }
     if (kept.isEmpty()) {
-      boolean needed = endsSegment || log.producers().isLatest(batch);
+      boolean needed = stays || log.producers().isLatest(batch);
       return needed ? emptied(batch) : null;
     }
     // A tombstone's time starts only when the values that it deletes are gone.
     OptionalLong horizonMs = OptionalLong.empty();
     if (keepsTombstone && batch.lastOffset() < mappedEndOffset) {
-      horizonMs = OptionalLong.of(batch.hasDeleteHorizon() ? batch.baseTimestamp() : newHorizonMs);
-      earliestHorizonMs = Math.min(earliestHorizonMs, horizonMs.getAsLong());
+      horizonMs = OptionalLong.of(horizonOf(batch));
     }
     if (kept.cardinality() == batch.recordCount()
         && horizonMs.isPresent() == batch.hasDeleteHorizon()) {
@@ -144,7 +170,7 @@ final class BatchFilter {
     if (key == null || record.offset() < log.startOffset() || record.offset() < latest.get(key)) {
       return false;
     }
-    return record.value() != null || !batch.hasDeleteHorizon() || nowMs < batch.baseTimestamp();
+    return record.value() != null || !isSpent(batch);
   }
 
   private RecordBatch rebuild(RecordBatch batch, BitSet kept, OptionalLong horizonMs)

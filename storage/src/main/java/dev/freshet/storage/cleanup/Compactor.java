@@ -31,6 +31,8 @@ public final class Compactor {
   /** When the first tombstone in the clean part may go. After a restart it is found again. */
   private long earliestHorizonMs = UNKNOWN;
 
+  private long firstHeldOffset = Long.MAX_VALUE;
+
   public Compactor(Log log, Decompressors decompressors) {
     this.log = log;
     this.decompressors = decompressors;
@@ -96,7 +98,7 @@ public final class Compactor {
     if (earliestHorizonMs == UNKNOWN) {
       earliestHorizonMs = findEarliestHorizon(Math.min(dirtyOffset, endOffset));
     }
-    return earliestHorizonMs <= nowMs;
+    return earliestHorizonMs <= nowMs || firstHeldOffset < log.cleanedEverywhere();
   }
 
   private long bytesBelow(long offset) throws IOException {
@@ -159,6 +161,7 @@ public final class Compactor {
       rewriter.rewrite(run, segments.endOf(run.get(run.size() - 1)));
     }
     earliestHorizonMs = filter.earliestHorizonMs();
+    firstHeldOffset = filter.firstHeldOffset();
     log.setCleanedOffset(mappedEnd);
   }
 

@@ -7,6 +7,7 @@ import dev.freshet.storage.log.Log;
 import dev.freshet.storage.log.LogHome;
 import dev.freshet.storage.log.LogId;
 import dev.freshet.storage.log.LogMarks;
+import dev.freshet.storage.log.TailCut;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -41,6 +42,9 @@ public final class DataFolder implements LogHome {
 
   /** Deleted logs that are closed, and whose directories may still have their names. */
   private final Set<LogId> deleted = ConcurrentHashMap.newKeySet();
+
+  /** The marks to store for logs whose tails are being cut, in place of their own. */
+  private final Map<Log, LogMarks> cutting = new HashMap<>();
 
   private final Queue<Path> trash = new ConcurrentLinkedQueue<>();
 
@@ -117,6 +121,43 @@ public final class DataFolder implements LogHome {
     stopping.add(log);
   }
 
+  /** Closes a log, cuts it before an offset, and opens it anew; offline, if any of that fails. */
+  Log truncate(Log log, long offset, long nowMs) {
+    LogMarks marks = log.marks();
+    Log next;
+    try {
+      try (TailCut cut = TailCut.at(log, offset)) {
+        marks = cut.marks();
+        if (!marks.equals(log.marks())) {
+          synchronized (checkpoints) {
+            cutting.put(log, marks);
+            writeCheckpoints();
+          }
+        }
+        cut.cut();
+      }
+      next = Log.recover(log.id(), this, log.config(), marks, nowMs);
+    } catch (IOException e) {
+      next = Log.damaged(log.id(), this, log.config(), marks, e);
+    }
+    synchronized (checkpoints) {
+      logs.remove(log);
+      cutting.remove(log);
+      logs.add(next);
+    }
+    return next;
+  }
+
+  /** Whether an earlier log of the same name may still have its directory here. */
+  boolean isLeftBy(LogId id) {
+    for (Log log : stopping) {
+      if (log.id().equals(id)) {
+        return true;
+      }
+    }
+    return deleted.contains(id);
+  }
+
   /** Marks for deletion a directory whose log was never opened. */
   void delete(LogId id) {
     deleted.add(id);
@@ -132,7 +173,7 @@ public final class DataFolder implements LogHome {
     synchronized (checkpoints) {
       Map<LogId, LogMarks> marks = new HashMap<>();
       for (Log log : logs) {
-        marks.put(log.id(), log.marks());
+        marks.put(log.id(), cutting.getOrDefault(log, log.marks()));
       }
       checkpoints.write(marks);
     }
@@ -157,8 +198,13 @@ public final class DataFolder implements LogHome {
   private void closeAll(List<Log> stopped) {
     for (Log log : stopped) {
       log.close();
-      deleted.add(log.id());
-      stopping.remove(log);
+      synchronized (checkpoints) {
+        // Only once: a replica that returns has the same id, and would lose its new directory.
+        if (stopping.contains(log)) {
+          deleted.add(log.id());
+          stopping.remove(log);
+        }
+      }
     }
   }
 
@@ -178,6 +224,7 @@ public final class DataFolder implements LogHome {
       strikeFromCheckpoints(present);
       for (LogId id : present) {
         Path renamed = path.resolve(LogDirectory.trashName(id));
+        LogDirectory.delete(disk, renamed);
         disk.rename(path.resolve(id.name()), renamed);
         trash.add(renamed);
       }

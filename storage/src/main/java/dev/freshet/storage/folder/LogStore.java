@@ -15,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** All the logs of a broker, over its data folders. Safe for any thread. */
@@ -43,18 +44,19 @@ public final class LogStore implements AutoCloseable {
   }
 
   /**
-   * Holds the directories that were found against the metadata. Those of deleted topics are marked
-   * for {@link #purge}; one that the metadata cannot account for is an error, and nothing is
-   * changed. Call this once, then {@link #open} every live log, before anything else.
+   * Holds the directories that were found against the metadata. Those of deleted topics, and of
+   * replicas that have moved away, are marked for {@link #purge}; one that the metadata cannot
+   * account for is an error, and nothing is changed. Call this once, then {@link #open} every live
+   * log, before anything else.
    */
-  public void reconcile(Set<LogId> live, Set<String> deletedTopicIds) throws FolderException {
+  public void reconcile(Set<LogId> live, Predicate<LogId> deleted) throws FolderException {
     Set<String> liveNames = new HashSet<>();
     live.forEach(id -> liveNames.add(id.name()));
     Map<String, Path> seen = new HashMap<>();
     for (DataFolder folder : folders) {
       for (LogId id : folder.found().values()) {
         Path directory = folder.path().resolve(id.name());
-        if (deletedTopicIds.contains(id.topicId())) {
+        if (deleted.test(id)) {
           folder.delete(id);
         } else if (!live.contains(id)
             && !(LogDirectory.isUnlabelled(id) && liveNames.contains(id.name()))) {
@@ -107,6 +109,9 @@ public final class LogStore implements AutoCloseable {
   public Log create(LogId id, LogConfig config) {
     DataFolder emptiest = folders.get(0);
     for (DataFolder folder : folders) {
+      if (folders.size() > 1 && folder.isLeftBy(id)) {
+        return register(folder, Log.empty(id, folder, config)); // No crash may leave it in two.
+      }
       emptiest = folder.logs().size() < emptiest.logs().size() ? folder : emptiest;
     }
     return register(emptiest, Log.empty(id, emptiest, config));
@@ -115,6 +120,30 @@ public final class LogStore implements AutoCloseable {
   private static Log register(DataFolder folder, Log log) {
     folder.add(log);
     return log;
+  }
+
+  /**
+   * Closes a log, and gives one in its place that lacks every batch from an offset on, which must
+   * be below its end. If that fails, the result is offline.
+   */
+  public Log truncate(Log log, long offset, long nowMs) {
+    return offset <= log.startOffset()
+        ? restartAt(log, offset)
+        : folderOf(log).truncate(log, offset, nowMs);
+  }
+
+  /** As {@link #truncate}, for an empty log that starts at an offset. */
+  public Log restartAt(Log log, long offset) {
+    delete(log);
+    Log next = register(folderOf(log), Log.empty(log.id(), log.home(), log.config()));
+    try {
+      folderOf(log).purge();
+      next.startAt(offset);
+      folderOf(log).writeCheckpoints();
+    } catch (IOException e) {
+      next.takeOffline(e);
+    }
+    return next;
   }
 
   /** Stops a log whose deletion is recorded, and marks it for {@link #purge}. Does no I/O. */

@@ -6,6 +6,8 @@ import dev.freshet.storage.disk.Disk;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +25,8 @@ public record LeaderEpochs(List<Start> starts) {
     public static final End UNKNOWN = new End(-1, -1);
   }
 
-  int latest() {
+  /** The epoch of the last batch, or -1. */
+  public int latest() {
     return starts.isEmpty() ? -1 : starts.get(starts.size() - 1).epoch();
   }
 
@@ -43,6 +46,13 @@ public record LeaderEpochs(List<Start> starts) {
       first++;
     }
     return first == 0 ? this : new LeaderEpochs(List.copyOf(starts.subList(first, starts.size())));
+  }
+
+  /** Whether a batch is the first of its epoch. */
+  public boolean startsWith(RecordBatch batch) {
+    return Collections.binarySearch(
+            starts, new Start(0, batch.baseOffset()), Comparator.comparingLong(Start::offset))
+        >= 0;
   }
 
   /** The epoch that wrote the record at an offset, or -1. */

@@ -6,6 +6,7 @@ import dev.freshet.storage.disk.DiskAction;
 import dev.freshet.storage.segment.DamagedLogException;
 import dev.freshet.storage.segment.Segment;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
@@ -36,31 +37,32 @@ public final class Log {
   private volatile LogEnd stableEnd;
   private volatile long startOffset;
   private volatile long cleanedOffset;
+  private volatile long cleanedEverywhere;
   private volatile @Nullable String offlineReason;
 
-  private Log(LogId id, LogHome home, LogConfig config, LogContents contents) {
+  private Log(LogId id, LogHome home, LogConfig config, LogContents contents, LogEnd committed) {
     this.id = id;
     this.home = home;
     this.config = config;
     producers = contents.producers();
     LogEnd end = contents.end();
-    highWatermark = end;
-    stableEnd = producers.stableEnd(end);
+    highWatermark = committed;
+    stableEnd = producers.stableEnd(committed);
     startOffset = contents.marks().startOffset();
     cleanedOffset = contents.marks().cleanedOffset();
-    syncer = new LogSyncer(this, end, contents.marks().recoveryPoint());
+    syncer = new LogSyncer(this, end, contents.marks().recoveryPoint(), contents.snapshots());
     writer = new LogWriter(this, id, syncer, contents);
   }
 
   /** A log that was never written. Does no I/O. */
   public static Log empty(LogId id, LogHome home, LogConfig config) {
-    return new Log(id, home, config, LogContents.empty(LogMarks.NONE));
+    return new Log(id, home, config, LogContents.empty(LogMarks.NONE), LogEnd.EMPTY);
   }
 
   /** A log whose files cannot be used. It keeps its marks for the day they are repaired. */
   public static Log damaged(
       LogId id, LogHome home, LogConfig config, LogMarks marks, IOException cause) {
-    Log log = new Log(id, home, config, LogContents.empty(marks));
+    Log log = new Log(id, home, config, LogContents.empty(marks), LogEnd.EMPTY);
     log.takeOffline(cause);
     return log;
   }
@@ -70,7 +72,10 @@ public final class Log {
     LogRecovery recovery =
         new LogRecovery(home.files(), home.path().resolve(id.name()), config, nowMs);
     try {
-      Log log = new Log(id, home, config, recovery.run(marks));
+      LogContents contents = recovery.run(marks);
+      LogEnd committed =
+          contents.segments().locate(contents.marks().highWatermark(), contents.end());
+      Log log = new Log(id, home, config, contents, committed);
       RecordBatch first = recovery.firstBatchOfActiveSegment();
       if (first != null) {
         log.writer.resume(first, nowMs);
@@ -97,6 +102,38 @@ public final class Log {
     return writer.tryAppend(batch, origin, leaderEpoch, nowMs);
   }
 
+  /**
+   * Appends a leader's batches as they are, unless the log no longer ends where they were fetched
+   * from. After a failure it may have taken the first of them.
+   *
+   * @param batches whole and verified batches, whose offsets and epochs rise
+   */
+  public void copy(ByteBuffer batches, long fetchOffset, int leaderEpoch, long nowMs)
+      throws IOException {
+    writer.copy(batches, fetchOffset, leaderEpoch, nowMs);
+  }
+
+  /** Makes a log that was never written begin at an offset, durably. */
+  public void startAt(long offset) throws IOException {
+    if (offset > 0) {
+      writer.startAt(offset);
+      startOffset = offset;
+      setHighWatermark(end());
+      checkpoint();
+    }
+  }
+
+  /** From now on, refuses appends and copies of earlier leader epochs. Does no I/O. */
+  public void enterEpoch(int leaderEpoch) {
+    writer.enterEpoch(leaderEpoch);
+  }
+
+  /** The end, once an append or a copy that is under way is done. */
+  public LogEnd settledEnd() throws IOException {
+    writer.locked(() -> {});
+    return end();
+  }
+
   /** Seals the active segment, unless it is empty. */
   public void roll() throws IOException {
     writer.rollIf(() -> true);
@@ -111,7 +148,11 @@ public final class Log {
    * Makes every append so far durable. Appends go on meanwhile. A failure takes the log offline.
    */
   public LogEnd sync() throws IOException {
-    return syncer.sync();
+    LogEnd synced = syncer.sync();
+    if (writer.gapEndOffset() > syncer.recoveryPoint()) {
+      checkpoint(); // Above the recovery point, a gap that was copied would be taken for damage.
+    }
+    return synced;
   }
 
   /** Moves the recovery point to the end, so that a restart need not read what lies before. */
@@ -127,7 +168,7 @@ public final class Log {
     writer.locked(
         () -> {
           startOffset = Math.max(startOffset, offset);
-          writer.forgetEpochsBelow(startOffset);
+          writer.forgetEpochsBelow(firstOffset());
         });
   }
 
@@ -198,7 +239,20 @@ public final class Log {
     cleanedOffset = offset;
   }
 
+  /** Records the offset below which every replica of a replicated log has been compacted. */
+  public void setCleanedEverywhere(long offset) {
+    cleanedEverywhere = offset;
+  }
+
   // What follows does no I/O and takes no lock.
+
+  /**
+   * Only below this offset may tombstones and markers be removed. A replica that has not got as far
+   * still holds what they delete or end, and could pass it on.
+   */
+  public long cleanedEverywhere() {
+    return config.replicated() ? cleanedEverywhere : Long.MAX_VALUE;
+  }
 
   public LogId id() {
     return id;
@@ -238,6 +292,12 @@ public final class Log {
 
   public long startOffset() {
     return startOffset;
+  }
+
+  /** Where the segment begins that holds the start offset: unlike that, never inside a batch. */
+  public long firstOffset() {
+    Segments segments = segments();
+    return segments.isEmpty() ? startOffset : segments.from(startOffset).get(0).baseOffset();
   }
 
   public LogEnd end() {

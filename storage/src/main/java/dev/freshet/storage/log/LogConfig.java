@@ -4,6 +4,7 @@ package dev.freshet.storage.log;
  * The topic settings that shape segments.
  *
  * @param essential whether appends may use the disk's reserve; see {@link FreeSpace#take}
+ * @param replicated whether the log can have copies, so that its end may never be committed
  */
 public record LogConfig(
     int segmentBytes,
@@ -11,4 +12,5 @@ public record LogConfig(
     long segmentJitterMs,
     int segmentIndexBytes,
     int indexIntervalBytes,
-    boolean essential) {}
+    boolean essential,
+    boolean replicated) {}

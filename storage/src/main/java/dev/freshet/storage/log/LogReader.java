@@ -104,6 +104,12 @@ public final class LogReader {
     }
   }
 
+  /** An offset that is not above the end, as a bound for reads. It costs what a slice does. */
+  public LogEnd locate(long offset) throws IOException {
+    LogEnd end = log.end();
+    return requireNonNull(attempt(() -> log.segments().locate(offset, end)));
+  }
+
   /** Visits, once each, the batches that hold offsets from one up to but not including another. */
   public void walk(long fromOffset, long endOffset, Visitor visitor) throws IOException {
     AtomicLong next = new AtomicLong(fromOffset);

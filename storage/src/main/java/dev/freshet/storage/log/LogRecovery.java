@@ -36,6 +36,7 @@ final class LogRecovery {
   private final long nowMs;
 
   private final List<Segment> segments = new ArrayList<>();
+  private final Snapshots snapshots = new Snapshots();
   private Producers producers = new Producers();
   private LeaderEpochs epochs = LeaderEpochs.NONE;
   private long nextOffset;
@@ -83,9 +84,15 @@ final class LogRecovery {
         new Segments(segments),
         new LogEnd(nextOffset, active(), active().writtenBytes(), 0),
         new LogMarks(
-            recoveryPoint, startOffset, nextOffset, Math.min(marks.cleanedOffset(), recoveryPoint)),
+            recoveryPoint,
+            startOffset,
+            config.replicated()
+                ? Math.min(nextOffset, Math.max(startOffset, marks.highWatermark()))
+                : nextOffset,
+            Math.min(marks.cleanedOffset(), recoveryPoint)),
         producers,
-        epochs);
+        epochs,
+        snapshots);
   }
 
   private void warnOfMissingFront(long storedStartOffset) {
@@ -112,15 +119,21 @@ final class LogRecovery {
     segments.forEach(Segment::retire);
   }
 
-  /** Loads the newest whole snapshot, deletes the others, and returns its offset, or 0. */
+  /**
+   * Loads the newest whole snapshot, deletes those that are not needed, and returns its offset, or
+   * 0.
+   */
   private long loadSnapshot(List<String> names, LogMarks marks) throws IOException {
     long loaded = 0;
     for (long offset : SegmentFile.PRODUCER_SNAPSHOT.offsetsIn(names).descendingSet()) {
       Path file = SegmentFile.PRODUCER_SNAPSHOT.in(directory, offset);
       Producers found = loaded == 0 ? ProducerSnapshot.read(disk, file) : null;
-      if (found == null) {
+      if (found == null && config.replicated() && snapshots.count() == 1) {
+        snapshots.add(offset);
+      } else if (found == null) {
         disk.delete(file);
       } else {
+        snapshots.add(offset);
         producers = found;
         loaded = offset;
         if (offset > marks.recoveryPoint()) {

@@ -19,12 +19,14 @@ final class LogSyncer {
   private final Log log;
   private final Object syncing = new Object();
   private final Object checkpointing = new Object();
+  private final Snapshots snapshots;
   private volatile LogEnd synced;
   private volatile long recoveryPoint;
   private @Nullable LeaderEpochs storedEpochs;
 
   /** Starts from an end up to which records and the names of segments are durable. */
-  LogSyncer(Log log, LogEnd synced, long recoveryPoint) {
+  LogSyncer(Log log, LogEnd synced, long recoveryPoint, Snapshots snapshots) {
+    this.snapshots = snapshots;
     this.log = log;
     this.synced = synced;
     this.recoveryPoint = recoveryPoint;
@@ -92,9 +94,10 @@ final class LogSyncer {
     Path snapshot = SegmentFile.PRODUCER_SNAPSHOT.in(directory, capture.offset);
     ProducerSnapshot.write(disk, snapshot, capture.producers);
     disk.syncDirectory(directory);
-    long superseded = recoveryPoint;
     recoveryPoint = capture.offset;
-    disk.delete(SegmentFile.PRODUCER_SNAPSHOT.in(directory, superseded));
+    snapshots.add(capture.offset);
+    snapshots.prune(
+        disk, directory, log.config().replicated() ? log.highWatermark().offset() : Long.MAX_VALUE);
   }
 
   /**

@@ -6,6 +6,7 @@ import dev.freshet.storage.disk.SharedFile;
 import dev.freshet.storage.segment.AbortedTransaction;
 import dev.freshet.storage.segment.Segment;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
@@ -28,6 +29,10 @@ final class LogWriter {
   private volatile Segments segments;
   private volatile LeaderEpochs epochs;
   private volatile LogEnd end;
+  private volatile int currentEpoch;
+
+  /** The offset after the last batch that was copied behind a gap. */
+  private volatile long gapEndOffset;
 
   LogWriter(Log log, LogId id, LogSyncer syncer, LogContents contents) {
     this.log = log;
@@ -92,12 +97,91 @@ final class LogWriter {
 
   private @Nullable AppendResult admit(RecordBatch batch, Origin origin, int leaderEpoch)
       throws IOException {
-    log.requireOnline();
+    requireEpoch(leaderEpoch);
     if (batch.sizeBytes() > log.config().segmentBytes()) {
       return new AppendResult.LargerThanSegment(log.config().segmentBytes());
     }
     batch.place(end.offset(), leaderEpoch);
     return producers.check(batch, origin, end.offset() == 0);
+  }
+
+  private void requireEpoch(int leaderEpoch) throws IOException {
+    log.requireOnline();
+    if (leaderEpoch < currentEpoch) {
+      throw new EpochOverException(log.id(), leaderEpoch);
+    }
+  }
+
+  void copy(ByteBuffer batches, long fetchOffset, int leaderEpoch, long nowMs) throws IOException {
+    lock.lock();
+    try {
+      requireEpoch(leaderEpoch);
+      for (ByteBuffer rest = batches.duplicate();
+          fetchOffset == end.offset() && rest.hasRemaining();
+          fetchOffset = end.offset()) {
+        copyRun(rest, nowMs);
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Copies, in one write, the next batch and as many more as its segment has room for. */
+  private void copyRun(ByteBuffer rest, long nowMs) throws IOException {
+    RecordBatch first = RecordBatch.at(rest, rest.position());
+    boolean rolls = needsNewSegment(first, nowMs);
+    long baseOffset = rolls ? end.offset() : segments.active().baseOffset();
+    int roomBytes = log.config().segmentBytes() - (rolls ? 0 : end.position());
+    int runBytes = first.sizeBytes();
+    while (runBytes < rest.remaining()) {
+      RecordBatch next = RecordBatch.at(rest, rest.position() + runBytes);
+      if (next.sizeBytes() > roomBytes - runBytes
+          || next.lastOffset() - baseOffset > Integer.MAX_VALUE) {
+        break;
+      }
+      runBytes += next.sizeBytes();
+    }
+    log.home()
+        .freeSpace()
+        .take(runBytes + (rolls ? NEW_SEGMENT_BYTES : 0), log.config().essential());
+    if (rolls) {
+      startSegment();
+    }
+    Segment active = segments.active();
+    try (SharedFile.Lease lease = active.logFile().lease()) {
+      lease.file().write(rest.slice(rest.position(), runBytes), end.position());
+      for (int runEnd = rest.position() + runBytes; rest.position() < runEnd; ) {
+        if (active.areIndexesDue()) {
+          active.writeIndexes();
+        }
+        RecordBatch batch = RecordBatch.at(rest, rest.position());
+        if (batch.baseOffset() > end.offset()) {
+          gapEndOffset = batch.lastOffset() + 1;
+        }
+        active.adoptNext(batch, log.config().indexIntervalBytes());
+        follow(batch, nowMs);
+        rest.position(rest.position() + batch.sizeBytes());
+      }
+    } catch (IOException e) {
+      undo(active::cutTail);
+      throw e;
+    }
+  }
+
+  void startAt(long offset) throws IOException {
+    locked(
+        () -> {
+          end = LogEnd.unlocated(offset);
+          startSegment();
+        });
+  }
+
+  void enterEpoch(int leaderEpoch) {
+    currentEpoch = leaderEpoch;
+  }
+
+  long gapEndOffset() {
+    return gapEndOffset;
   }
 
   private boolean needsNewSegment(RecordBatch batch, long nowMs) {
@@ -119,10 +203,24 @@ final class LogWriter {
       undo(active::cutTail);
       throw e;
     }
+    follow(batch, nowMs);
+    return new AppendResult.Stored(
+        batch.baseOffset(),
+        batch.lastOffset(),
+        batch.hasLogAppendTime() ? batch.maxTimestamp() : nowMs);
+  }
+
+  /** Moves the end past a batch that the active segment has taken. */
+  private void follow(RecordBatch batch, long nowMs) {
+    Segment active = segments.active();
     if (end.position() == 0) {
       rolling.startWith(batch, nowMs);
     }
-    AbortedTransaction aborted = producers.add(batch, end, nowMs);
+    LogEnd before =
+        batch.baseOffset() == end.offset()
+            ? end
+            : new LogEnd(batch.baseOffset(), active, end.position(), end.appendedBytes());
+    AbortedTransaction aborted = producers.add(batch, before, nowMs);
     if (aborted != null) {
       active.aborts().add(aborted);
     }
@@ -135,10 +233,6 @@ final class LogWriter {
             active,
             active.writtenBytes(),
             end.appendedBytes() + batch.sizeBytes());
-    return new AppendResult.Stored(
-        batch.baseOffset(),
-        batch.lastOffset(),
-        batch.hasLogAppendTime() ? batch.maxTimestamp() : nowMs);
   }
 
   private void startSegment() throws IOException {

@@ -1,7 +1,9 @@
 package dev.freshet.storage.log;
 
 import dev.freshet.storage.segment.AbortedTransaction;
+import dev.freshet.storage.segment.BatchCursor;
 import dev.freshet.storage.segment.Segment;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -45,6 +47,22 @@ public record Segments(List<Segment> all) {
       }
     }
     return found;
+  }
+
+  /** Where an offset lies that is not above an end of the log, as an end of its own. */
+  LogEnd locate(long offset, LogEnd end) throws IOException {
+    if (offset >= end.offset()) {
+      return end;
+    }
+    Segment segment = all.get(indexOf(offset));
+    int sizeBytes = segment == end.segment() ? end.position() : segment.sizeBytes();
+    try (BatchCursor cursor = segment.cursorNear(offset, sizeBytes)) {
+      cursor.seek(offset);
+      // Segments in between are not counted; the figure only says when to wake a reader.
+      long laterBytes =
+          sizeBytes - cursor.position() + (segment == end.segment() ? 0L : end.position());
+      return new LogEnd(offset, segment, cursor.position(), end.appendedBytes() - laterBytes);
+    }
   }
 
   boolean hasAbortsFrom(long offset) {

@@ -33,6 +33,15 @@ public final class SetAside {
       target =
           segment.path().resolveSibling(SegmentFile.digits(firstOffset) + "." + ++number + ".cut");
     } while (disk.exists(target));
+    copyTo(target, segment, fromPosition, endPosition, disk);
+    disk.syncDirectory(requireNonNull(target.getParent()));
+    return Optional.of(target);
+  }
+
+  /** Copies a range to a new file, and syncs that but not its name. */
+  public static void copyTo(
+      Path target, SharedFile segment, int fromPosition, int endPosition, Disk disk)
+      throws IOException {
     try (SharedFile.Lease source = segment.lease();
         DiskFile copy = disk.create(target)) {
       ByteBuffer step = ByteBuffer.allocate(Math.min(STEP_BYTES, endPosition - fromPosition));
@@ -45,7 +54,5 @@ public final class SetAside {
       disk.delete(target);
       throw e;
     }
-    disk.syncDirectory(requireNonNull(target.getParent()));
-    return Optional.of(target);
   }
 }

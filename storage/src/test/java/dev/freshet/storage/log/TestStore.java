@@ -47,14 +47,20 @@ public final class TestStore implements AutoCloseable {
 
   /** With an index entry for every batch but a segment's first. */
   public TestStore(long seed, int batchesPerSegment) throws FolderException {
+    this(seed, batchesPerSegment, false);
+  }
+
+  public TestStore(long seed, int batchesPerSegment, boolean replicated) throws FolderException {
     disk = new SimulatedDisk(seed);
-    config = new LogConfig(batchesPerSegment * BATCH_BYTES, Long.MAX_VALUE, 0, 1 << 20, 0, false);
+    config =
+        new LogConfig(
+            batchesPerSegment * BATCH_BYTES, Long.MAX_VALUE, 0, 1 << 20, 0, false, replicated);
     open();
   }
 
   private void open() throws FolderException {
     store = new LogStore(new OpenFiles(disk, 4), List.of(FOLDER), RESERVE_BYTES);
-    store.reconcile(Set.of(ID, NEIGHBOUR_ID), Set.of());
+    store.reconcile(Set.of(ID, NEIGHBOUR_ID), id -> false);
     log = store.open(ID, config, 0);
     neighbour = store.open(NEIGHBOUR_ID, config, 0);
   }

@@ -128,7 +128,8 @@ final class StorageSimulation {
             random.nextInt(100),
             random.nextInt(4) == 0 ? 60 : 1 << 20,
             random.nextInt(400),
-            random.nextBoolean());
+            random.nextBoolean(),
+            false);
     CompactionPolicy compaction =
         new CompactionPolicy(
             random.nextInt(1000),
@@ -193,7 +194,8 @@ final class StorageSimulation {
     OpenFiles files = new OpenFiles(disk, random.nextBoolean() ? 1 + random.nextInt(4) : 1000);
     store = new LogStore(files, folders, RESERVE_BYTES);
     store.reconcile(
-        models.stream().map(model -> model.id).collect(Collectors.toSet()), deletedTopicIds);
+        models.stream().map(model -> model.id).collect(Collectors.toSet()),
+        id -> deletedTopicIds.contains(id.topicId()));
     for (LogModel model : models) {
       drivers.add(new LogDriver(store.open(model.id, model.config, world.nowMs()), model, world));
     }

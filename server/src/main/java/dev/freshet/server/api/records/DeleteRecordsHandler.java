@@ -1,11 +1,16 @@
 package dev.freshet.server.api.records;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.freshet.server.api.Api;
 import dev.freshet.server.api.Call;
 import dev.freshet.server.api.Handler;
 import dev.freshet.server.metadata.TopicNames;
+import dev.freshet.server.partition.Leadership;
 import dev.freshet.server.partition.Partition;
 import dev.freshet.server.partition.Partitions;
+import dev.freshet.server.runtime.Futures;
 import dev.freshet.server.runtime.KeyedLists;
 import dev.freshet.server.runtime.RareLog;
 import dev.freshet.storage.folder.LogStore;
@@ -22,13 +27,16 @@ import org.apache.kafka.common.message.DeleteRecordsResponseData;
 import org.apache.kafka.common.message.DeleteRecordsResponseData.DeleteRecordsPartitionResult;
 import org.apache.kafka.common.message.DeleteRecordsResponseData.DeleteRecordsTopicResult;
 import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 
 /**
- * DeleteRecords. Its versions act alike. The new start offsets are durable before the answer; the
- * segments below them go with the next pass of retention.
+ * DeleteRecords. Its versions act alike. The new start offsets are durable on every live replica
+ * before the answer; the segments below them go with the next pass of retention.
  */
 final class DeleteRecordsHandler implements Handler<DeleteRecordsRequestData> {
   private static final long HIGH_WATERMARK = -1;
+
+  private record Moved(Partition partition, DeleteRecordsPartitionResult answer) {}
 
   private final Partitions partitions;
   private final LogStore store;
@@ -57,12 +65,12 @@ final class DeleteRecordsHandler implements Handler<DeleteRecordsRequestData> {
   @Override
   public CompletableFuture<DeleteRecordsResponseData> handle(
       Call call, DeleteRecordsRequestData request) {
-    return CompletableFuture.supplyAsync(() -> answer(request), ioPool);
+    return completedFuture(request).thenComposeAsync(this::answer, ioPool);
   }
 
-  private DeleteRecordsResponseData answer(DeleteRecordsRequestData request) {
+  private CompletableFuture<DeleteRecordsResponseData> answer(DeleteRecordsRequestData request) {
     DeleteRecordsResponseData response = new DeleteRecordsResponseData();
-    List<DeleteRecordsPartitionResult> moved = new ArrayList<>();
+    List<Moved> moved = new ArrayList<>();
     List<DeleteRecordsTopicResult> topics = new ArrayList<>();
     for (DeleteRecordsTopic topic : request.topics()) {
       DeleteRecordsTopicResult answers = new DeleteRecordsTopicResult().setName(topic.name());
@@ -73,10 +81,11 @@ final class DeleteRecordsHandler implements Handler<DeleteRecordsRequestData> {
             new DeleteRecordsPartitionResult()
                 .setPartitionIndex(wish.partitionIndex())
                 .setLowWatermark(-1);
-        Errors error = moveStart(topic.name(), wish, answer);
+        Partition partition = partitions.get(topic.name(), wish.partitionIndex());
+        Errors error = moveStart(topic.name(), partition, wish, answer);
         results.add(answer.setErrorCode(error.code()));
         if (error == Errors.NONE) {
-          moved.add(answer);
+          moved.add(new Moved(requireNonNull(partition), answer));
         }
       }
       KeyedLists.fillNumbered(
@@ -96,20 +105,41 @@ final class DeleteRecordsHandler implements Handler<DeleteRecordsRequestData> {
       }
     } catch (IOException e) {
       faults.warn("Cannot store new start offsets: " + e);
-      moved.forEach(
-          answer -> answer.setLowWatermark(-1).setErrorCode(Errors.KAFKA_STORAGE_ERROR.code()));
+      moved.forEach(each -> settle(each.answer(), Errors.KAFKA_STORAGE_ERROR));
+      return completedFuture(response);
     }
-    return response;
+    List<CompletableFuture<Void>> followed = new ArrayList<>();
+    for (Moved each : moved) {
+      Leadership leadership = each.partition().leadership();
+      if (leadership != null) {
+        followed.add(
+            leadership
+                .awaitDeletion(each.answer().lowWatermark(), request.timeoutMs())
+                .thenAccept(outcome -> settle(each.answer(), outcome)));
+      }
+    }
+    return Futures.allOf(followed).thenApply(done -> response);
+  }
+
+  private static void settle(DeleteRecordsPartitionResult answer, Errors outcome) {
+    if (outcome != Errors.NONE) {
+      answer.setLowWatermark(-1).setErrorCode(outcome.code());
+    }
   }
 
   private Errors moveStart(
-      String topic, DeleteRecordsPartition wish, DeleteRecordsPartitionResult answer) {
+      String topic,
+      @Nullable Partition partition,
+      DeleteRecordsPartition wish,
+      DeleteRecordsPartitionResult answer) {
     if (TopicNames.isInternal(topic)) {
       return Errors.INVALID_TOPIC_EXCEPTION;
     }
-    Partition partition = partitions.get(topic, wish.partitionIndex());
     if (partition == null) {
-      return Errors.UNKNOWN_TOPIC_OR_PARTITION;
+      return partitions.whyMissing(topic, wish.partitionIndex());
+    }
+    if (!partition.knowsCommittedEnd()) {
+      return Errors.LEADER_NOT_AVAILABLE;
     }
     if (partition.settings().keepsEveryKey()) {
       return Errors.POLICY_VIOLATION;

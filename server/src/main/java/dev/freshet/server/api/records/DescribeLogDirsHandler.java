@@ -73,7 +73,7 @@ final class DescribeLogDirsHandler implements Handler<DescribeLogDirsRequestData
     Set<Partition> wanted = new LinkedHashSet<>();
     for (DescribableLogDirTopic topic : request.topics()) {
       for (int index : topic.partitions()) {
-        Optional.ofNullable(partitions.get(topic.topic(), index)).ifPresent(wanted::add);
+        Optional.ofNullable(partitions.replica(topic.topic(), index)).ifPresent(wanted::add);
       }
     }
     return wanted;

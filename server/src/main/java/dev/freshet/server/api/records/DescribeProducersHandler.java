@@ -48,17 +48,24 @@ final class DescribeProducersHandler implements Handler<DescribeProducersRequest
       TopicResponse answers = new TopicResponse().setName(topic.name());
       response.topics().add(answers);
       for (int index : topic.partitionIndexes()) {
-        Partition partition = partitions.get(topic.name(), index);
+        Partition partition = partitions.replica(topic.name(), index);
         if (partition == null || described.add(partition)) {
-          answers.partitions().add(describe(partition).setPartitionIndex(index));
+          answers
+              .partitions()
+              .add(
+                  describe(
+                          partition,
+                          partition == null
+                              ? partitions.whyMissing(topic.name(), index)
+                              : partition.check(-1))
+                      .setPartitionIndex(index));
         }
       }
     }
     return completedFuture(response);
   }
 
-  private static PartitionResponse describe(@Nullable Partition partition) {
-    Errors error = partition == null ? Errors.UNKNOWN_TOPIC_OR_PARTITION : partition.check(-1);
+  private static PartitionResponse describe(@Nullable Partition partition, Errors error) {
     PartitionResponse answer = new PartitionResponse().setErrorCode(error.code());
     if (partition == null || error != Errors.NONE) {
       return answer.setErrorMessage(error.message());

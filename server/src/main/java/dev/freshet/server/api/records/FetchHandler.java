@@ -7,8 +7,6 @@ import dev.freshet.server.api.Call;
 import dev.freshet.server.api.Handler;
 import dev.freshet.server.api.Peer;
 import dev.freshet.server.config.BrokerSettings;
-import dev.freshet.server.metadata.BrokerImage;
-import dev.freshet.server.metadata.Endpoint;
 import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.runtime.Clock;
 import java.util.concurrent.CompletableFuture;
@@ -21,8 +19,9 @@ import org.apache.kafka.common.protocol.Errors;
 
 /**
  * Fetch. Version 5 adds the log start offset; 6 knows KAFKA_STORAGE_ERROR; 7 has sessions; 9 checks
- * the leader epoch; 12 detects divergence; 13 names topics by id; 16 tells a fenced client the
- * current leader.
+ * the leader epoch; 11 can send a consumer to a follower; 12 detects divergence; 13 names topics by
+ * id; 15 has a follower's broker epoch; 16 tells a client the current leader; 18 lets a follower
+ * wait for the high watermark.
  */
 final class FetchHandler implements Handler<FetchRequestData> {
   /** A generous guess at what waiting for one partition takes. */
@@ -31,19 +30,24 @@ final class FetchHandler implements Handler<FetchRequestData> {
   private final FetchSessions sessions;
   private final FetchReader reader;
   private final Supplier<MetadataImage> image;
+  private final FollowerFetches followers;
   private final int maxBytes;
+  private final String interBrokerListener;
   private final Executor ioPool;
   private final Clock clock;
 
   FetchHandler(
       FetchSessions sessions,
       FetchReader reader,
+      FollowerFetches followers,
       Supplier<MetadataImage> image,
       Executor ioPool,
       Clock clock) {
     this.sessions = sessions;
     this.reader = reader;
+    this.followers = followers;
     this.image = image;
+    interBrokerListener = image.get().brokerConfig().cluster().interBrokerListener();
     maxBytes = image.get().brokerConfig().get(BrokerSettings.FETCH_MAX_BYTES);
     this.ioPool = ioPool;
     this.clock = clock;
@@ -56,18 +60,22 @@ final class FetchHandler implements Handler<FetchRequestData> {
 
   @Override
   public CompletableFuture<FetchResponseData> handle(Call call, FetchRequestData request) {
-    FetchTerms terms = FetchTerms.of(request, call.version(), maxBytes);
-    FetchSessions.Plan plan = sessions.plan(request, terms.byTopicId());
+    boolean interBroker = call.peer().listenerName().equals(interBrokerListener);
+    FetchTerms terms = FetchTerms.of(request, call.version(), maxBytes, interBroker);
+    FetchSessions.Plan plan = sessions.plan(request, terms);
     if (plan.error() != Errors.NONE) {
       return completedFuture(new FetchResponseData().setErrorCode(plan.error().code()));
     }
     call.holds((long) plan.targets().size() * BYTES_PER_TARGET); // A session's are not on the wire.
-    return new PendingFetch(call, plan.targets(), terms, reader, ioPool, clock)
-        .start()
-        .thenApply(result -> answer(call, plan, result));
+    var fetch = new PendingFetch(call, plan.targets(), terms, reader, ioPool, clock);
+    if (terms.fromFollower()) {
+      followers.arriving(fetch, plan.targets().isEmpty(), terms);
+    }
+    return fetch.start().thenApply(result -> answer(call, plan, terms, result));
   }
 
-  private FetchResponseData answer(Call call, FetchSessions.Plan plan, FetchResult result) {
+  private FetchResponseData answer(
+      Call call, FetchSessions.Plan plan, FetchTerms terms, FetchResult result) {
     call.sendsFromFiles(result.slices);
     FetchSession session = plan.session();
     FetchResponseData response =
@@ -75,26 +83,41 @@ final class FetchHandler implements Handler<FetchRequestData> {
     FetchableTopicResponse topic = null;
     for (FetchResult.Item item : result.items) {
       FetchKey key = item.key();
-      boolean news = session == null || session.noteSending(key, item.data());
+      boolean news = session == null || session.noteSending(key, item.data(), terms.fromFollower());
       if (news || !plan.incremental()) {
         if (topic == null || !key.isOfTopic(topic.topic(), topic.topicId())) {
           topic = new FetchableTopicResponse().setTopic(key.topic()).setTopicId(key.topicId());
           response.responses().add(topic);
         }
         topic.partitions().add(item.data());
-        addEndpoint(response, item.data().currentLeader().leaderId(), call.peer());
+        if (terms.version() >= 16 && item.data().errorCode() != 0) {
+          addLeader(response, item, call.peer());
+        }
       }
     }
     return response;
   }
 
-  private void addEndpoint(FetchResponseData response, int leaderId, Peer peer) {
-    BrokerImage leader = leaderId < 0 ? null : image.get().broker(leaderId);
-    Endpoint endpoint = leader == null ? null : leader.endpoints().get(peer.listenerName());
-    if (leader != null && endpoint != null && response.nodeEndpoints().find(leaderId) == null) {
-      FetchResponseData.NodeEndpoint node =
-          new FetchResponseData.NodeEndpoint().setNodeId(leaderId).setRack(leader.rack());
-      response.nodeEndpoints().add(node.setHost(endpoint.host()).setPort(endpoint.port()));
+  private void addLeader(FetchResponseData response, FetchResult.Item item, Peer peer) {
+    FetchKey key = item.key();
+    LeaderHint hint =
+        LeaderHint.after(
+            item.data().errorCode(),
+            image.get(),
+            key.topic(),
+            key.topicId(),
+            key.partition(),
+            peer);
+    if (hint == null) {
+      return;
+    }
+    item.data().currentLeader().setLeaderId(hint.leaderId()).setLeaderEpoch(hint.leaderEpoch());
+    if (response.nodeEndpoints().find(hint.leaderId()) == null) {
+      var node =
+          new FetchResponseData.NodeEndpoint().setNodeId(hint.leaderId()).setRack(hint.rack());
+      response
+          .nodeEndpoints()
+          .add(node.setHost(hint.endpoint().host()).setPort(hint.endpoint().port()));
     }
   }
 }

@@ -32,10 +32,19 @@ final class FetchReader {
   private static final int MAX_COPIED_BYTES = 2 * 1024 * 1024;
 
   private final Partitions partitions;
+  private final FollowerFetches followers;
+  private final ReadReplicas replicas;
   private final OpenFiles files;
   private final RareLog faults;
 
-  FetchReader(Partitions partitions, OpenFiles files, RareLog faults) {
+  FetchReader(
+      Partitions partitions,
+      FollowerFetches followers,
+      ReadReplicas replicas,
+      OpenFiles files,
+      RareLog faults) {
+    this.followers = followers;
+    this.replicas = replicas;
     this.partitions = partitions;
     this.files = files;
     this.faults = faults;
@@ -71,23 +80,23 @@ final class FetchReader {
       if (partition == null) {
         error =
             terms.byTopicId()
-                ? partitions.whyMissing(key.topicId())
-                : Errors.UNKNOWN_TOPIC_OR_PARTITION;
+                ? partitions.whyMissing(key.topicId(), key.partition())
+                : partitions.whyMissing(key.topic(), key.partition());
       } else {
         error = read(partition, target, terms, data, result, prefetch);
       }
       boolean unknownToClient = error == Errors.KAFKA_STORAGE_ERROR && terms.version() < 6;
       data.setErrorCode((unknownToClient ? Errors.NOT_LEADER_OR_FOLLOWER : error).code());
       result.urgent |= error != Errors.NONE;
-      result.items.add(new FetchResult.Item(key, partition, data, boundOffset));
+      result.items.add(new FetchResult.Item(target, partition, data, boundOffset));
     }
     return result;
   }
 
   private @Nullable Partition find(FetchKey key, FetchTerms terms) {
     return terms.byTopicId()
-        ? partitions.get(key.topicId(), key.partition())
-        : partitions.get(key.topic(), key.partition());
+        ? partitions.replica(key.topicId(), key.partition())
+        : partitions.replica(key.topic(), key.partition());
   }
 
   private Errors read(
@@ -98,21 +107,21 @@ final class FetchReader {
       FetchResult result,
       boolean prefetch) {
     Errors error = check(partition, target, terms);
-    if (error == Errors.FENCED_LEADER_EPOCH && terms.version() >= 16) {
-      data.currentLeader().setLeaderId(partition.leader()).setLeaderEpoch(partition.leaderEpoch());
-    }
+    Log log = partition.log();
     if (error != Errors.NONE) {
+      if (error == Errors.OFFSET_OUT_OF_RANGE && terms.fromFollower()) {
+        data.setLogStartOffset(log.firstOffset()); // Where it is to begin anew.
+      }
       return error;
     }
-    Log log = partition.log();
     LogEnd stable = log.stableEnd();
     LogEnd committed = log.highWatermark();
-    LogEnd bound = terms.readCommitted() ? stable : committed;
+    LogEnd bound = terms.fromFollower() ? log.end() : terms.readCommitted() ? stable : committed;
     data.setAbortedTransactions(terms.readCommitted() ? List.of() : null);
     if (target.lastFetchedEpoch() >= 0) {
       LeaderEpochs.End end = partition.endOfEpoch(target.lastFetchedEpoch());
       if (end.offset() < 0) {
-        return Errors.OFFSET_OUT_OF_RANGE;
+        return terms.fromFollower() ? Errors.UNKNOWN_LEADER_EPOCH : Errors.OFFSET_OUT_OF_RANGE;
       }
       if (end.epoch() < target.lastFetchedEpoch() || end.offset() < target.offset()) {
         data.divergingEpoch().setEpoch(end.epoch()).setEndOffset(end.offset());
@@ -120,12 +129,20 @@ final class FetchReader {
         return describe(log, committed, stable, data);
       }
     }
-    if (target.offset() > log.end().offset()) {
-      return Errors.OFFSET_OUT_OF_RANGE;
-    }
+    boolean sends = target.offset() < bound.offset();
     try {
+      if (terms.fromFollower()) {
+        followers.accept(partition, target, terms, data);
+        committed = log.highWatermark();
+        result.urgent |= committed.offset() > target.highWatermark();
+        sends &= !followers.holdsBack(partition, terms);
+      } else {
+        data.setPreferredReadReplica(replicas.preferredFor(partition, target.offset(), terms));
+        result.urgent |= data.preferredReadReplica() >= 0;
+        sends &= data.preferredReadReplica() < 0;
+      }
       error =
-          target.offset() < bound.offset()
+          sends
               ? readRecords(partition, bound, target, terms, data, result, prefetch)
               : Errors.NONE;
     } catch (IOException e) {
@@ -137,18 +154,23 @@ final class FetchReader {
     return error == Errors.NONE ? describe(log, committed, stable, data) : error;
   }
 
-  private static Errors check(Partition partition, FetchTarget target, FetchTerms terms) {
+  private Errors check(Partition partition, FetchTarget target, FetchTerms terms) {
 
     Errors error = partition.check(target.currentLeaderEpoch());
     if (error != Errors.NONE) {
       return error;
     }
-    if (terms.fromFollower()) {
+    if (terms.fromFollower()
+        ? !followers.mayFollow(partition, terms)
+        : !replicas.serves(partition, target.offset(), terms)) {
       return Errors.NOT_LEADER_OR_FOLLOWER;
     }
-    return target.offset() < partition.log().startOffset()
-        ? Errors.OFFSET_OUT_OF_RANGE
-        : Errors.NONE;
+    // A client that is ahead and names its last epoch is told where the logs part.
+    boolean outside =
+        target.offset() < terms.floorOf(partition.log())
+            || (target.offset() > partition.log().end().offset() && target.lastFetchedEpoch() < 0)
+            || (terms.fromFollower() && FollowerFetches.isBeyondRecall(partition, target, terms));
+    return outside ? Errors.OFFSET_OUT_OF_RANGE : Errors.NONE;
   }
 
   private static Errors describe(Log log, LogEnd committed, LogEnd stable, PartitionData data) {
@@ -198,8 +220,12 @@ final class FetchReader {
     SlicedRecords sliced = new SlicedRecords(slice);
     boolean kept = false;
     try {
-      if (target.offset() < partition.log().startOffset()) {
-        return Errors.OFFSET_OUT_OF_RANGE; // Retention passed it during the read.
+      if (target.offset() < terms.floorOf(partition.log())) {
+        // Retention passed it during the read. A follower learns where to begin when it asks again.
+        return terms.fromFollower() ? Errors.OFFSET_NOT_AVAILABLE : Errors.OFFSET_OUT_OF_RANGE;
+      }
+      if (terms.fromFollower()) {
+        followers.sending(partition, terms, slice.sizeBytes());
       }
       result.urgent |= slice.hasLaterSegments();
       if (maySlice && slice.sizeBytes() >= MIN_SLICE_BYTES && slice.channel().isPresent()) {

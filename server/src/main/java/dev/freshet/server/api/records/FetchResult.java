@@ -15,7 +15,12 @@ final class FetchResult {
    * @param partition null if it does not exist
    * @param boundOffset how far the client could read at the time
    */
-  record Item(FetchKey key, @Nullable Partition partition, PartitionData data, long boundOffset) {}
+  record Item(
+      FetchTarget target, @Nullable Partition partition, PartitionData data, long boundOffset) {
+    FetchKey key() {
+      return target.key();
+    }
+  }
 
   final List<Item> items;
   final List<SlicedRecords> slices = new ArrayList<>(0);

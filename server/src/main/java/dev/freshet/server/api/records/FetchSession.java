@@ -1,5 +1,6 @@
 package dev.freshet.server.api.records;
 
+import dev.freshet.server.replication.CleanedOffsetField;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,6 +20,7 @@ final class FetchSession {
     private long sentHighWatermark = -1;
     private long sentStableOffset = -1;
     private long sentStartOffset = -1;
+    private long sentCleanedOffset;
 
     Entry(FetchTarget target) {
       this.target = target;
@@ -82,15 +84,18 @@ final class FetchSession {
    * Takes note of what is about to be sent for a partition, and says whether it is news. A
    * partition that gets records goes to the back, so that under a byte limit each has its turn.
    */
-  synchronized boolean noteSending(FetchKey key, PartitionData data) {
+  synchronized boolean noteSending(FetchKey key, PartitionData data, boolean toFollower) {
     Entry entry = entries.get(key);
     if (entry == null) {
       return true;
     }
     boolean hasRecords = data.records().sizeInBytes() > 0;
     boolean failed = data.errorCode() != Errors.NONE.code();
+    long cleanedOffset = toFollower ? CleanedOffsetField.read(data) : 0;
     boolean news =
         hasRecords
+            || data.preferredReadReplica() >= 0
+            || cleanedOffset != entry.sentCleanedOffset
             || failed
             || data.divergingEpoch().epoch() >= 0
             || data.highWatermark() != entry.sentHighWatermark
@@ -99,6 +104,7 @@ final class FetchSession {
     entry.sentHighWatermark = data.highWatermark();
     entry.sentStableOffset = data.lastStableOffset();
     entry.sentStartOffset = data.logStartOffset();
+    entry.sentCleanedOffset = cleanedOffset;
     if (hasRecords) {
       entries.remove(key);
       entries.put(key, entry);

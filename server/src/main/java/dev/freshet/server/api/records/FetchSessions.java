@@ -55,8 +55,9 @@ final class FetchSessions {
     this.random = random;
   }
 
-  Plan plan(FetchRequestData request, boolean withTopicIds) {
-    List<FetchTarget> listed = FetchTarget.listedIn(request);
+  Plan plan(FetchRequestData request, FetchTerms terms) {
+    boolean withTopicIds = terms.byTopicId();
+    List<FetchTarget> listed = FetchTarget.listedIn(request, terms.fromFollower());
     int epoch = request.sessionEpoch();
     if (epoch == OPENING_EPOCH || epoch == SESSIONLESS_EPOCH) {
       if (request.sessionId() != 0) {

@@ -95,7 +95,7 @@ final class ListOffsetsHandler implements Handler<ListOffsetsRequestData> {
         CompletableFuture<Errors> error =
             repeated.contains(keyOf(topic, query))
                 ? completedFuture(Errors.INVALID_REQUEST)
-                : fill(answer, topic.name(), query, request.isolationLevel() == 1, version);
+                : fill(answer, topic.name(), query, request, version);
         pending.add(error.thenAccept(outcome -> answer.setErrorCode(outcome.code())));
       }
     }
@@ -107,17 +107,28 @@ final class ListOffsetsHandler implements Handler<ListOffsetsRequestData> {
       ListOffsetsPartitionResponse answer,
       String topic,
       ListOffsetsPartition query,
-      boolean readCommitted,
+      ListOffsetsRequestData request,
       short version) {
+    boolean readCommitted = request.isolationLevel() == 1;
+    boolean anyReplica = request.replicaId() == FetchTerms.DEBUGGING_REPLICA_ID;
     long timestamp = query.timestamp();
     if (version < firstVersionOf(timestamp)) {
       return completedFuture(Errors.UNSUPPORTED_VERSION);
     }
-    Partition partition = partitions.get(topic, query.partitionIndex());
+    int index = query.partitionIndex();
+    Partition partition =
+        anyReplica ? partitions.replica(topic, index) : partitions.get(topic, index);
     if (partition == null) {
-      return completedFuture(Errors.UNKNOWN_TOPIC_OR_PARTITION);
+      return completedFuture(partitions.whyMissing(topic, index));
     }
     Errors error = partition.check(query.currentLeaderEpoch());
+    Errors notYet = version >= 5 ? Errors.OFFSET_NOT_AVAILABLE : Errors.LEADER_NOT_AVAILABLE;
+    if (error == Errors.NONE
+        && timestamp != EARLIEST
+        && timestamp != EARLIEST_LOCAL
+        && !partition.knowsCommittedEnd()) {
+      error = notYet;
+    }
     LogReader.Found found;
     try {
       found = error == Errors.NONE ? find(partition, timestamp, readCommitted) : null;
@@ -130,9 +141,12 @@ final class ListOffsetsHandler implements Handler<ListOffsetsRequestData> {
     }
     // On a busy partition the newest record is usually the one whose sync is under way.
     return partition
-        .awaitHighWatermark(timestamp == MAX_TIMESTAMP ? found.offset() + 1 : 0)
+        .awaitHighWatermark(timestamp == MAX_TIMESTAMP && !anyReplica ? found.offset() + 1 : 0)
         .thenApply(
             outcome -> {
+              if (outcome == Errors.NOT_ENOUGH_REPLICAS_AFTER_APPEND) {
+                return Errors.NONE; // It lies above the high watermark, so it is no match.
+              }
               if (outcome == Errors.NONE
                   && (!namesRecord(timestamp)
                       || found.offset() < visibleEnd(partition.log(), readCommitted))) {

@@ -64,11 +64,14 @@ final class OffsetForLeaderEpochHandler implements Handler<OffsetForLeaderEpochR
 
   private EpochEndOffset answer(String topic, OffsetForLeaderPartition query) {
     EpochEndOffset answer = new EpochEndOffset().setPartition(query.partition());
-    Partition partition = partitions.get(topic, query.partition());
+    Partition partition = partitions.replica(topic, query.partition());
     if (partition == null) {
-      return answer.setErrorCode(Errors.UNKNOWN_TOPIC_OR_PARTITION.code());
+      return answer.setErrorCode(partitions.whyMissing(topic, query.partition()).code());
     }
     Errors error = partition.check(query.currentLeaderEpoch());
+    if (error == Errors.NONE && partition.role() != Partition.Role.LEADER) {
+      error = Errors.NOT_LEADER_OR_FOLLOWER;
+    }
     LeaderEpochs.End end =
         error == Errors.NONE ? partition.endOfEpoch(query.leaderEpoch()) : LeaderEpochs.End.UNKNOWN;
     return answer.setErrorCode(error.code()).setLeaderEpoch(end.epoch()).setEndOffset(end.offset());

@@ -62,7 +62,7 @@ final class PartitionWrite {
       PartitionProduceResponse answer,
       ProduceTools tools) {
     this.partition = partition;
-    this.rules = partition.settings().rules();
+    this.rules = partition.settings().rules().withClockAhead(tools.clock().aheadMs());
     this.bytes = bytes;
     this.version = version;
     this.transactionalId = transactionalId;
@@ -197,8 +197,10 @@ final class PartitionWrite {
     return endOffset >= 0;
   }
 
-  CompletableFuture<Errors> committed() {
-    return partition.awaitHighWatermark(endOffset);
+  CompletableFuture<Errors> acknowledgement(boolean byAll, int timeoutMs) {
+    return byAll
+        ? partition.awaitHighWatermark(endOffset, timeoutMs)
+        : partition.awaitStored(endOffset);
   }
 
   void settle(Errors outcome) {
@@ -271,7 +273,7 @@ final class PartitionWrite {
   }
 
   private void fail(IOException cause) {
-    if (partition.log().isOnline()) {
+    if (partition.log().isOnline() && !partition.isOver()) {
       tools
           .faults()
           .warn("Cannot write to " + partition.log().id().name() + ": " + cause.getMessage());

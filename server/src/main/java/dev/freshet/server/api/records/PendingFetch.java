@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
+import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,32 +100,59 @@ final class PendingFetch implements Partition.Watcher {
   private void consider(FetchResult result) {
     if (mustAnswer || result.urgent || result.sizeBytes >= terms.minBytes()) {
       stopWatching();
+      missingBytes.set(0);
       done.complete(result);
       return;
     }
     result.discard();
     if (deadline == null) {
       park(result);
+    } else if (!isWatching(result)) {
+      mustAnswer = true; // A new leader epoch has begun, whose records would not wake it.
+      look();
+      return;
     }
     missingBytes.set(terms.minBytes() - result.sizeBytes);
     for (FetchResult.Item item : result.items) {
-      Log log = requireNonNull(item.partition()).log();
-      if (terms.boundOf(log).offset() != item.boundOffset() || !log.isOnline()) {
+      Partition partition = requireNonNull(item.partition());
+      Log log = partition.log();
+      if (terms.boundOf(log).offset() != item.boundOffset()
+          || log.highWatermark().offset() > item.target().highWatermark()
+          || partition.check(-1) != Errors.NONE) {
         wake(); // It changed between the read and the count.
         return;
       }
     }
   }
 
+  private boolean isWatching(FetchResult result) {
+    for (int index = 0; index < watched.size(); index++) {
+      if (watched.get(index) != result.items.get(index).partition()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   private void park(FetchResult result) {
     for (FetchResult.Item item : result.items) {
       Partition partition = requireNonNull(item.partition());
-      partition.watch(this);
+      if (terms.fromFollower()) {
+        partition.watchAppends(this);
+      }
+      if (!terms.fromFollower() || item.target().highWatermark() != Long.MAX_VALUE) {
+        partition.watch(this);
+      }
       watched.add(partition);
     }
-    deadline = clock.schedule(terms.maxWaitMs(), () -> call.loop().execute(this::expire));
+    deadline = clock.schedule(terms.maxWaitMs(), this::cutShort);
     call.onAbandoned(this::expire);
     call.tookEffect();
+  }
+
+  /** From any thread: answers with whatever there is. */
+  void cutShort() {
+    call.loop().execute(this::expire);
   }
 
   private void expire() {

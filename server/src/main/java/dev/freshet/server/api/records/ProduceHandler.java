@@ -4,6 +4,8 @@ import dev.freshet.server.api.Api;
 import dev.freshet.server.api.ApiTable;
 import dev.freshet.server.api.Call;
 import dev.freshet.server.api.Handler;
+import dev.freshet.server.api.Peer;
+import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.TopicNames;
 import dev.freshet.server.partition.Partition;
 import dev.freshet.server.partition.Partitions;
@@ -12,6 +14,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.message.ProduceRequestData.PartitionProduceData;
 import org.apache.kafka.common.message.ProduceRequestData.TopicProduceData;
@@ -23,14 +26,18 @@ import org.apache.kafka.common.record.internal.MemoryRecords;
 
 /**
  * Produce. Version 4 knows KAFKA_STORAGE_ERROR; 7 allows zstd; 8 says which records are at fault;
- * 11 knows TRANSACTION_ABORTABLE; 12 adds partitions to a transaction by itself; 13 names topics by
- * id.
+ * 10 tells a client the current leader; 11 knows TRANSACTION_ABORTABLE; 12 adds partitions to a
+ * transaction by itself; 13 names topics by id.
  */
 final class ProduceHandler implements Handler<ProduceRequestData> {
   private final Partitions partitions;
+  private final Supplier<MetadataImage> image;
+  private final boolean clustered;
   private final ProduceTools tools;
 
-  ProduceHandler(Partitions partitions, ProduceTools tools) {
+  ProduceHandler(Partitions partitions, Supplier<MetadataImage> image, ProduceTools tools) {
+    this.image = image;
+    clustered = image.get().brokerConfig().cluster().isClustered();
     this.partitions = partitions;
     this.tools = tools;
   }
@@ -52,7 +59,8 @@ final class ProduceHandler implements Handler<ProduceRequestData> {
     boolean byId = call.version() >= 13;
     boolean validAcks = request.acks() >= -1 && request.acks() <= 1;
     ProduceResponseData response = new ProduceResponseData();
-    Production production = new Production(call, request.acks() != 0, response, tools);
+    Production production =
+        new Production(call, request.acks(), request.timeoutMs(), response, tools);
     List<TopicProduceResponse> topics = new ArrayList<>(request.topicData().size());
     for (TopicProduceData topic : request.topicData()) {
       TopicProduceResponse answers =
@@ -68,7 +76,9 @@ final class ProduceHandler implements Handler<ProduceRequestData> {
                 : partitions.get(topic.name(), data.index());
         if (partition == null) {
           Errors missing =
-              byId ? partitions.whyMissing(topic.topicId()) : Errors.UNKNOWN_TOPIC_OR_PARTITION;
+              byId
+                  ? partitions.whyMissing(topic.topicId(), data.index())
+                  : partitions.whyMissing(topic.name(), data.index());
           answer.setErrorCode(missing.code());
         } else if (!validAcks) {
           answer.setErrorCode(Errors.INVALID_REQUIRED_ACKS.code());
@@ -76,6 +86,10 @@ final class ProduceHandler implements Handler<ProduceRequestData> {
           answer
               .setErrorCode(Errors.INVALID_TOPIC_EXCEPTION.code())
               .setErrorMessage("Clients cannot write to an internal topic");
+        } else if (request.acks() == -1 && !partition.hasEnoughReplicas()) {
+          answer
+              .setErrorCode(Errors.NOT_ENOUGH_REPLICAS.code())
+              .setErrorMessage("Fewer replicas are in sync than min.insync.replicas");
         } else if (!production.claim(partition)) {
           answer
               .setErrorCode(Errors.INVALID_REQUEST.code())
@@ -91,6 +105,37 @@ final class ProduceHandler implements Handler<ProduceRequestData> {
     }
     KeyedLists.fill(
         response.responses(), topics, TopicProduceResponse::name, TopicProduceResponse::setName);
-    return production.finish();
+    CompletableFuture<ProduceResponseData> answer = production.finish();
+    return clustered && call.version() >= 10
+        ? answer.thenApply(done -> withLeaders(done, call.peer()))
+        : answer;
+  }
+
+  private ProduceResponseData withLeaders(ProduceResponseData response, Peer peer) {
+    for (TopicProduceResponse topic : response.responses()) {
+      for (PartitionProduceResponse answer : topic.partitionResponses()) {
+        LeaderHint hint =
+            LeaderHint.after(
+                answer.errorCode(),
+                image.get(),
+                topic.name(),
+                topic.topicId(),
+                answer.index(),
+                peer);
+        if (hint != null) {
+          answer.currentLeader().setLeaderId(hint.leaderId()).setLeaderEpoch(hint.leaderEpoch());
+          if (response.nodeEndpoints().find(hint.leaderId()) == null) {
+            var node =
+                new ProduceResponseData.NodeEndpoint()
+                    .setNodeId(hint.leaderId())
+                    .setRack(hint.rack());
+            response
+                .nodeEndpoints()
+                .add(node.setHost(hint.endpoint().host()).setPort(hint.endpoint().port()));
+          }
+        }
+      }
+    }
+    return response;
   }
 }

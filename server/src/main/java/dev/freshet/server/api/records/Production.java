@@ -32,6 +32,8 @@ final class Production {
 
   private final Call call;
   private final boolean acknowledged;
+  private final boolean awaitsFollowers;
+  private final int timeoutMs;
   private final ProduceResponseData response;
   private final ProduceTools tools;
   private final CompletableFuture<ProduceResponseData> answer = new CompletableFuture<>();
@@ -52,9 +54,12 @@ final class Production {
 
   private volatile @Nullable Throwable failure;
 
-  Production(Call call, boolean acknowledged, ProduceResponseData response, ProduceTools tools) {
+  Production(
+      Call call, short acks, int timeoutMs, ProduceResponseData response, ProduceTools tools) {
     this.call = call;
-    this.acknowledged = acknowledged;
+    acknowledged = acks != 0;
+    awaitsFollowers = acks == -1;
+    this.timeoutMs = timeoutMs;
     this.response = response;
     this.tools = tools;
   }
@@ -161,7 +166,7 @@ final class Production {
     if (acknowledged && write.isAwaitingCommit()) {
       uncommitted.incrementAndGet();
       write
-          .committed()
+          .acknowledgement(awaitsFollowers, timeoutMs)
           .thenAccept(
               outcome -> {
                 write.settle(outcome);

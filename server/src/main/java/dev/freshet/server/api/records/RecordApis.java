@@ -38,14 +38,17 @@ public final class RecordApis {
     FetchSessions sessions =
         new FetchSessions(
             config.get(BrokerSettings.MAX_INCREMENTAL_FETCH_SESSION_CACHE_SLOTS), clock, random);
-    FetchReader reader = new FetchReader(partitions, store.files(), faults);
+    var followers = new FollowerFetches(image, clock);
+    var reader =
+        new FetchReader(partitions, followers, new ReadReplicas(image), store.files(), faults);
     return List.of(
         new ProduceHandler(
                 partitions,
+                image,
                 new ProduceTools(
                     validator, transactions, maxDecompressedBytes, ioPool, clock, faults))
             .api(),
-        new FetchHandler(sessions, reader, image, ioPool, clock).api(),
+        new FetchHandler(sessions, reader, followers, image, ioPool, clock).api(),
         new ListOffsetsHandler(partitions, ioPool, faults).api(),
         new OffsetForLeaderEpochHandler(partitions).api(),
         new DeleteRecordsHandler(partitions, store, ioPool, faults).api(),
