@@ -150,10 +150,11 @@ public final class Broker implements AutoCloseable {
     requestPath.add(syncs::afterRunningTasks);
     Environment environment = new Environment(clock, ioPool, requestPath, onFatal);
     GroupCoordinator groups =
-        own(GroupCoordinator.start(controller, partitions, environment, random));
-    var markers = new LocalMarkers(partitions, groups::endTransaction, environment);
+        own(GroupCoordinator.start(controller, partitions, environment, random, null));
+    var markers =
+        LocalMarkers.of(partitions, groups::endTransaction, controller::image, environment);
     TransactionCoordinator transactions =
-        own(TransactionCoordinator.start(controller, partitions, markers, environment));
+        own(TransactionCoordinator.start(controller, partitions, markers, environment, null));
     String endpoints = register(controller, network, home);
 
     Authorizer authorizer = Authorizer.NONE;
@@ -164,7 +165,8 @@ public final class Broker implements AutoCloseable {
     apis.addAll(GroupApis.of(groups, controller));
     apis.addAll(TransactionApis.of(transactions, groups, markers, controller::image, environment));
     apis.addAll(
-        RecordApis.of(partitions, store, tools, transactions, controller::image, recordIo, random));
+        RecordApis.of(
+            partitions, store, tools, transactions.gate(), controller::image, recordIo, random));
 
     own(network); // Clients go first.
     table = new ApiTable(apis, controller::image, authorizer);

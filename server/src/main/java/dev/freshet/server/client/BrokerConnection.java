@@ -4,6 +4,7 @@ import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
@@ -33,6 +34,8 @@ public final class BrokerConnection implements AutoCloseable {
         new Bootstrap()
             .group(eventLoops)
             .channel(NioSocketChannel.class)
+            // What was given up on must not be delivered when a broken link heals, seconds later.
+            .option(ChannelOption.SO_LINGER, 0)
             .handler(
                 new ChannelInitializer<Channel>() {
                   @Override

@@ -2,11 +2,15 @@ package dev.freshet.server.coordinator;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.freshet.server.metadata.TopicImage;
+import dev.freshet.server.runtime.SerialExecutor;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import org.apache.kafka.common.protocol.Errors;
 
 /**
@@ -19,6 +23,10 @@ public final class Coordinator<R, S extends StateMachine<R>> implements AutoClos
   private final Function<Effects<R>, S> newState;
   private final Environment environment;
   private final Map<Integer, Shard<R, S>> shards = new ConcurrentHashMap<>();
+
+  /** Takes one replay at a time, so that an election of many partitions never fills the pool. */
+  private final Executor loader;
+
   private volatile boolean closed;
 
   public Coordinator(
@@ -30,6 +38,7 @@ public final class Coordinator<R, S extends StateMachine<R>> implements AutoClos
     this.codec = codec;
     this.newState = newState;
     this.environment = environment;
+    this.loader = new SerialExecutor(environment.pool());
   }
 
   /** The partition that holds a key, by the rule that Kafka's tools rely on. */
@@ -59,6 +68,38 @@ public final class Coordinator<R, S extends StateMachine<R>> implements AutoClos
   /** Like {@link #submit}, for the state of a given partition. */
   public <T> CompletableFuture<T> submitTo(
       int partition, Operation<S, T> operation, Function<Errors, T> failure) {
+    return shard(partition).submit(operation, failure);
+  }
+
+  /**
+   * Follows the metadata, once the topic shows the change.
+   *
+   * @return whether partitions may have come to this broker
+   */
+  public boolean follow(List<TopicImage> changed, List<TopicImage> deleted) {
+    if (includesTopic(deleted)) {
+      unloadAll();
+    }
+    // A single node loads on demand, which keeps its start quick.
+    if (!topic.moves() || !includesTopic(changed)) {
+      return false;
+    }
+    environment.pool().execute(this::refreshAll);
+    return true;
+  }
+
+  /** Drops the states of leader epochs that have ended, and loads those that are missing. */
+  public void refreshAll() {
+    for (int partition = 0; partition < topic.partitionCount(); partition++) {
+      shard(partition).refresh(loader);
+    }
+  }
+
+  private boolean includesTopic(List<TopicImage> topics) {
+    return topics.stream().anyMatch(other -> other.name().equals(topic.name()));
+  }
+
+  private Shard<R, S> shard(int partition) {
     Shard<R, S> shard = shards.get(partition);
     if (shard == null) {
       shard =
@@ -68,11 +109,29 @@ public final class Coordinator<R, S extends StateMachine<R>> implements AutoClos
     if (closed) {
       shard.close(); // It may be newer than the call to close.
     }
-    return shard.submit(operation, failure);
+    return shard;
+  }
+
+  /**
+   * Lets the state of each partition that is led here catch up with a clock that was moved.
+   *
+   * @param step gives {@link Outlook#nextDueMs}
+   */
+  public CompletableFuture<Outlook> catchUp(ToLongFunction<S> step) {
+    CompletableFuture<Outlook> all = completedFuture(Outlook.CLEAR);
+    for (int partition = 0; partition < partitionCount(); partition++) {
+      CompletableFuture<Outlook> one =
+          submitTo(
+              partition,
+              (state, reply) -> reply.send(new Outlook(Errors.NONE, step.applyAsLong(state))),
+              error -> error == Errors.NOT_COORDINATOR ? Outlook.CLEAR : new Outlook(error, 0));
+      all = all.thenCombine(one, Outlook::and);
+    }
+    return all;
   }
 
   /** Drops every state, as when the topic was deleted. They load again when they are next used. */
-  public void unloadAll() {
+  private void unloadAll() {
     for (Integer partition : List.copyOf(shards.keySet())) {
       Shard<R, S> shard = shards.remove(partition);
       if (shard != null) {

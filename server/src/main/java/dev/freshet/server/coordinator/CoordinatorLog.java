@@ -8,12 +8,24 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** What a {@link Shard} needs of its partition. Futures carry errors as values. */
+/**
+ * What a {@link Shard} needs of its partition, during one leader epoch. Futures carry errors as
+ * values.
+ */
 public interface CoordinatorLog {
   /** The topic's {@code max.message.bytes}. */
   int maxBatchBytes();
 
   int leaderEpoch();
+
+  /** Whether that epoch has ended. No append succeeds afterwards. */
+  boolean isOver();
+
+  /** Whether so many replicas are in sync that a write can be committed. */
+  boolean hasEnoughReplicas();
+
+  /** NONE if no later epoch had committed anything at the time of the call. */
+  CompletableFuture<Errors> confirmLeadership();
 
   /**
    * Shows every record in order, blocking meanwhile.

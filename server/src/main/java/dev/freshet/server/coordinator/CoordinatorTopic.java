@@ -6,6 +6,9 @@ import org.jspecify.annotations.Nullable;
 public interface CoordinatorTopic {
   String name();
 
+  /** Whether leadership can come and go while the broker runs, as it does in a cluster. */
+  boolean moves();
+
   /** Zero until the topic is created. */
   int partitionCount();
 

@@ -1,5 +1,6 @@
 package dev.freshet.server.coordinator;
 
+import dev.freshet.server.client.Peers;
 import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.TopicImage;
 import dev.freshet.server.partition.Partition;
@@ -12,22 +13,36 @@ public final class InternalTopic implements CoordinatorTopic {
   private final String name;
   private final Supplier<MetadataImage> metadata;
   private final Partitions partitions;
+  private final @Nullable Witnesses witnesses;
   private final Environment environment;
 
+  /**
+   * Makes a topic.
+   *
+   * @param metadata what the coordinator knows of other topics comes from this too
+   * @param peers makes connections to other brokers; null on a single node
+   */
   public InternalTopic(
       String name,
       Supplier<MetadataImage> metadata,
       Partitions partitions,
+      @Nullable Supplier<Peers> peers,
       Environment environment) {
     this.name = name;
     this.metadata = metadata;
     this.partitions = partitions;
+    this.witnesses = peers == null ? null : new Witnesses(name, peers.get(), environment.pool());
     this.environment = environment;
   }
 
   @Override
   public String name() {
     return name;
+  }
+
+  @Override
+  public boolean moves() {
+    return witnesses != null;
   }
 
   @Override
@@ -39,6 +54,13 @@ public final class InternalTopic implements CoordinatorTopic {
   @Override
   public @Nullable CoordinatorLog log(int index) {
     Partition partition = partitions.get(name, index);
-    return partition == null ? null : new PartitionLog(partition, environment);
+    TopicImage topic = metadata.get().topic(name);
+    if (partition == null || topic == null || index >= topic.partitions().size()) {
+      return null;
+    }
+    // With metadata older than its election, a coordinator would take new topics for deleted ones.
+    return topic.partitions().get(index).leaderEpoch() == partition.leaderEpoch()
+        ? new PartitionLog(partition, witnesses, environment)
+        : null;
   }
 }

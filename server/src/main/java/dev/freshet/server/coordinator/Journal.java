@@ -31,6 +31,8 @@ final class Journal {
   private final Consumer<Errors> onFailure;
   private final Deque<Batch> unwritten = new ArrayDeque<>();
   private CompletableFuture<Errors> lastWrite = completedFuture(Errors.NONE);
+  private CompletableFuture<?> lastAppend = completedFuture(null);
+  private long writeCount;
   private boolean flushing;
 
   /**
@@ -46,10 +48,14 @@ final class Journal {
     this.onFailure = onFailure;
   }
 
-  /** Takes the replayed records as the last write: they too may be above the high watermark. */
-  void resumeAt(long endOffset) {
-    lastWrite = new CompletableFuture<>();
-    completeAtHighWatermark(endOffset, lastWrite);
+  /** Grows with every write, and tells whether there was one between two moments. */
+  long writeCount() {
+    return writeCount;
+  }
+
+  /** Completes, on any thread, once the append now under way has reached the log or failed. */
+  CompletableFuture<?> lastAppend() {
+    return lastAppend;
   }
 
   /** Completes, on any thread, once all records so far are safe or one of them has failed. */
@@ -73,6 +79,7 @@ final class Journal {
     int maxBytes = log.maxBatchBytes();
     Batch open = unwritten.peekLast();
     if (open != null && open.tryAdd(records, producer, maxBytes)) {
+      writeCount++;
       return true;
     }
     var batch = new Batch(new Payload.Records(new ArrayList<>(), producer));
@@ -96,6 +103,7 @@ final class Journal {
   }
 
   private void enqueue(Batch batch) {
+    writeCount++;
     unwritten.add(batch);
     lastWrite = batch.safe;
   }
@@ -114,6 +122,7 @@ final class Journal {
       return;
     }
     CompletableFuture<CoordinatorAppend> append = log.append(batch.payload);
+    lastAppend = append;
     Executor next = append.isDone() ? owner : ownerViaPool;
     var unused =
         append.whenComplete((appended, thrown) -> next.execute(() -> afterAppend(batch, appended)));
@@ -144,7 +153,7 @@ final class Journal {
   }
 
   /** Both errors make a client look for its coordinator and try again. */
-  private static Errors forClients(@Nullable Errors logError) {
+  static Errors forClients(@Nullable Errors logError) {
     return logError == Errors.NOT_LEADER_OR_FOLLOWER || logError == Errors.KAFKA_STORAGE_ERROR
         ? Errors.NOT_COORDINATOR
         : Errors.COORDINATOR_NOT_AVAILABLE;

@@ -1,5 +1,7 @@
 package dev.freshet.server.coordinator;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.freshet.server.partition.Producer;
 import dev.freshet.server.partition.TransactionEnd;
 import dev.freshet.server.runtime.Clock;
@@ -32,7 +34,6 @@ final class LoadedState<R, S extends StateMachine<R>> implements Effects<R> {
   private final SessionTimers timers;
   private final Set<PendingReply<?>> unanswered = new HashSet<>();
   private final S state;
-  private long replayedEndOffset;
   private boolean flushPlanned;
   private @Nullable Errors dropReason;
 
@@ -52,12 +53,12 @@ final class LoadedState<R, S extends StateMachine<R>> implements Effects<R> {
     this.state = newState.apply(this);
   }
 
-  void replay() throws IOException {
-    replayedEndOffset = log.replay(new Replay());
+  /** Blocks while it reads. The future tells when all that was read is committed, or why not. */
+  CompletableFuture<Errors> replay() throws IOException {
+    return log.awaitHighWatermark(log.replay(new Replay()));
   }
 
   void start() {
-    journal.resumeAt(replayedEndOffset);
     state.onLoaded();
   }
 
@@ -71,8 +72,17 @@ final class LoadedState<R, S extends StateMachine<R>> implements Effects<R> {
     }
   }
 
-  boolean isDropped() {
-    return dropReason != null;
+  /** Whether the state can still serve. It is dropped here if its leader epoch has ended. */
+  boolean isCurrent() {
+    if (dropReason == null && log.isOver()) {
+      drop(Errors.NOT_COORDINATOR);
+    }
+    return dropReason == null;
+  }
+
+  /** Completes once a state that was dropped can no longer change the log. */
+  CompletableFuture<?> settled() {
+    return journal.lastAppend();
   }
 
   /** Gives the state up, as it may be ahead of the log, and fails whoever waits on it. */
@@ -233,6 +243,7 @@ final class LoadedState<R, S extends StateMachine<R>> implements Effects<R> {
 
   private final class PendingReply<T> implements Reply<T> {
     private final Request<S, T> request;
+    private final long earlierWrites = journal.writeCount();
 
     PendingReply(Request<S, T> request) {
       this.request = request;
@@ -241,18 +252,23 @@ final class LoadedState<R, S extends StateMachine<R>> implements Effects<R> {
     @Override
     public void send(T answer) {
       unanswered.remove(this);
+      CompletableFuture<Errors> safe = journal.lastWrite();
+      if (journal.writeCount() == earlierWrites) {
+        // Only a write made after the request came would prove that the state is the latest.
+        safe =
+            safe.thenCompose(
+                error -> error == Errors.NONE ? log.confirmLeadership() : completedFuture(error));
+      }
       // The thread that moves the high watermark answers, with no hop back to the owner.
       var unused =
-          journal
-              .lastWrite()
-              .thenAccept(
-                  error -> {
-                    if (error == Errors.NONE) {
-                      request.answer().complete(answer);
-                    } else {
-                      request.fail(error);
-                    }
-                  });
+          safe.thenAccept(
+              error -> {
+                if (error == Errors.NONE) {
+                  request.answer().complete(answer);
+                } else {
+                  request.fail(error);
+                }
+              });
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.freshet.server.coordinator;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.freshet.server.partition.CoordinatorAppend;
 import dev.freshet.server.partition.Partition;
@@ -13,13 +14,16 @@ import dev.freshet.storage.log.Origin;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 
 /** A partition of this broker, as a coordinator's log. */
 final class PartitionLog implements CoordinatorLog {
   private final Partition partition;
+  private final @Nullable Witnesses witnesses;
   private final Environment environment;
 
-  PartitionLog(Partition partition, Environment environment) {
+  PartitionLog(Partition partition, @Nullable Witnesses witnesses, Environment environment) {
+    this.witnesses = witnesses;
     this.partition = partition;
     this.environment = environment;
   }
@@ -33,6 +37,27 @@ final class PartitionLog implements CoordinatorLog {
   @Override
   public int leaderEpoch() {
     return partition.leaderEpoch();
+  }
+
+  @Override
+  public boolean isOver() {
+    return partition.isOver();
+  }
+
+  @Override
+  public boolean hasEnoughReplicas() {
+    return partition.hasEnoughReplicas();
+  }
+
+  @Override
+  public CompletableFuture<Errors> confirmLeadership() {
+    if (witnesses == null) {
+      return completedFuture(Errors.NONE);
+    }
+    // Below the minimum, a replica outside the in-sync set can be elected.
+    return partition.hasEnoughReplicas()
+        ? witnesses.confirm(partition.log().id().partition(), partition.image())
+        : completedFuture(Errors.COORDINATOR_NOT_AVAILABLE);
   }
 
   @Override

@@ -15,8 +15,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The coordinator of one partition. It loads its state when a request needs it: at first, and again
- * after a failed write made it drop the state. Its serial executor owns all of its fields.
+ * The coordinator of one partition. It loads its state when this broker is elected or a request
+ * needs it, and drops it when the leader epoch ends or a write fails. Its serial executor owns all
+ * of its fields.
  */
 final class Shard<R, S extends StateMachine<R>> {
   /** Requests wait this long for a load, which spares clients a back-off after a quick one. */
@@ -32,6 +33,7 @@ final class Shard<R, S extends StateMachine<R>> {
   private final Executor executor;
   private @Nullable LoadedState<R, S> loaded;
   private @Nullable Load load;
+  private CompletableFuture<?> lastStateSettled = CompletableFuture.completedFuture(null);
   private boolean lastLoadFailed;
   private boolean closed;
 
@@ -56,76 +58,108 @@ final class Shard<R, S extends StateMachine<R>> {
     return request.answer();
   }
 
+  /**
+   * Follows a change of the partition: drops the state of an epoch that has ended, and loads that
+   * of a new one.
+   *
+   * @param loader runs the replay, unless a request has started one already
+   */
+  void refresh(Executor loader) {
+    executor.execute(
+        () -> {
+          if (!closed && current() == null && load == null) {
+            startLoad(loader);
+          }
+        });
+  }
+
   void close() {
     executor.execute(this::shutDown);
   }
 
+  private @Nullable LoadedState<R, S> current() {
+    if (loaded != null && !loaded.isCurrent()) {
+      lastStateSettled = loaded.settled();
+      loaded = null;
+    }
+    return loaded;
+  }
+
   private void serve(Request<S, ?> request) {
+    LoadedState<R, S> state = current();
     if (closed) {
       request.fail(Errors.NOT_COORDINATOR);
-    } else if (loaded != null && !loaded.isDropped()) {
-      loaded.run(request);
-    } else if (load != null) {
-      load.admit(request);
+    } else if (state != null) {
+      state.run(request);
     } else {
-      startLoad(request);
+      Errors refusal = load == null ? startLoad(environment.pool()) : Errors.NONE;
+      if (load == null) {
+        request.fail(refusal);
+      } else {
+        load.admit(request);
+      }
     }
   }
 
-  private void startLoad(Request<S, ?> first) {
-    loaded = null;
+  /** Returns why no load can start, or NONE. */
+  private Errors startLoad(Executor loader) {
     CoordinatorLog log = topic.log(partition);
     if (log == null) {
-      first.fail(Errors.NOT_COORDINATOR);
-      return;
+      return Errors.NOT_COORDINATOR;
     }
-    var started = new Load();
+    if (!log.hasEnoughReplicas()) {
+      return Errors.COORDINATOR_NOT_AVAILABLE;
+    }
+    var started = new Load(log);
     load = started;
-    started.admit(first);
-    Executor pool = environment.pool();
-    Clock.Timer patience =
-        environment
-            .clock()
-            .schedule(
-                LOAD_PATIENCE_MS,
-                () -> pool.execute(() -> executor.execute(started::losePatience)));
-    pool.execute(
-        () -> {
-          Runnable outcome = replay(log, started);
-          patience.cancel();
-          executor.execute(outcome);
-        });
+    // An append of the state before may be on its way yet, and the replay must not miss it.
+    var unused = lastStateSettled.thenRun(() -> loader.execute(() -> replay(started)));
+    return Errors.NONE;
   }
 
-  /** Runs on the pool, and returns what the executor has to do next. */
-  private Runnable replay(CoordinatorLog log, Load started) {
+  /** Runs on a thread that may block. Nothing is revealed that a later leader could lack. */
+  private void replay(Load started) {
     try {
-      var state = new LoadedState<>(log, codec, newState, environment, executor);
-      state.replay();
-      return () -> finishLoad(started, state);
+      var state = new LoadedState<>(started.log, codec, newState, environment, executor);
+      var unused =
+          state.replay().thenAccept(outcome -> later(() -> finishLoad(started, state, outcome)));
     } catch (IOException | RuntimeException e) {
-      return () -> failLoad(started, e);
+      executor.execute(() -> failLoad(started, e));
     }
   }
 
-  private void finishLoad(Load finished, LoadedState<R, S> state) {
-    load = null;
+  private void finishLoad(Load finished, LoadedState<R, S> state, Errors committed) {
     lastLoadFailed = false;
-    if (!closed) {
+    if (committed == Errors.NONE && !closed && !finished.log.isOver()) {
       loaded = state;
       state.start();
     }
-    finished.drain(this::serve);
+    end(finished, loaded == null ? Journal.forClients(committed) : Errors.NONE);
   }
 
   private void failLoad(Load failed, Exception cause) {
-    if (!lastLoadFailed && !closed) {
+    if (!lastLoadFailed && !closed && !failed.log.isOver()) {
       LOG.error(
           "Cannot load {}-{}; its clients will keep retrying", topic.name(), partition, cause);
     }
-    load = null;
     lastLoadFailed = true;
-    failed.drain(request -> request.fail(Errors.COORDINATOR_NOT_AVAILABLE));
+    end(failed, Errors.COORDINATOR_NOT_AVAILABLE);
+  }
+
+  private void end(Load ended, Errors error) {
+    load = null;
+    ended.patience.cancel();
+    if (ended.log.isOver()) {
+      ended.drain(this::serve);
+      refresh(environment.pool()); // The change that ended its epoch found this load in the way.
+    } else {
+      ended.drain(error == Errors.NONE ? this::serve : request -> request.fail(error));
+    }
+  }
+
+  /** For threads that must not do the executor's work. */
+  private void later(Runnable task) {
+    environment.pool().execute(() -> executor.execute(task));
   }
 
   private void shutDown() {
@@ -149,8 +183,15 @@ final class Shard<R, S extends StateMachine<R>> {
 
   /** The requests that wait for a replay. */
   private final class Load {
+    final CoordinatorLog log;
+    final Clock.Timer patience;
     private final Queue<Request<S, ?>> waiting = new ArrayDeque<>();
     private boolean slow;
+
+    Load(CoordinatorLog log) {
+      this.log = log;
+      patience = environment.clock().schedule(LOAD_PATIENCE_MS, () -> later(this::losePatience));
+    }
 
     void admit(Request<S, ?> request) {
       if (slow) {

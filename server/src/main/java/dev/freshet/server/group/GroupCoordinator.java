@@ -2,12 +2,14 @@ package dev.freshet.server.group;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.freshet.server.client.Peers;
 import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.BrokerSettings;
 import dev.freshet.server.coordinator.Coordinator;
 import dev.freshet.server.coordinator.CoordinatorTopic;
 import dev.freshet.server.coordinator.Environment;
 import dev.freshet.server.coordinator.Operation;
+import dev.freshet.server.coordinator.Outlook;
 import dev.freshet.server.group.classic.GroupDescription;
 import dev.freshet.server.group.classic.JoinRequest;
 import dev.freshet.server.group.classic.JoinResult;
@@ -29,6 +31,7 @@ import dev.freshet.server.group.record.GroupRecordCodec;
 import dev.freshet.server.group.registry.GroupListing;
 import dev.freshet.server.group.registry.MemberClaim;
 import dev.freshet.server.metadata.Controller;
+import dev.freshet.server.metadata.TopicImage;
 import dev.freshet.server.partition.Partitions;
 import dev.freshet.server.partition.Producer;
 import dev.freshet.server.partition.TransactionEnd;
@@ -38,6 +41,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
@@ -73,16 +77,22 @@ public final class GroupCoordinator implements AutoCloseable {
     sweeper.start();
   }
 
-  /** Starts a coordinator. The partitions must already be subscribed to the controller. */
+  /**
+   * Starts a coordinator. The partitions must already be subscribed to the controller.
+   *
+   * @param peers makes connections to other brokers; null on a single node
+   */
   public static GroupCoordinator start(
       Controller controller,
       Partitions partitions,
       Environment environment,
-      RandomGenerator random) {
+      RandomGenerator random,
+      @Nullable Supplier<Peers> peers) {
     var follower =
         new TopicFollower(
             controller.image(),
             partitions,
+            peers,
             environment,
             () -> new UUID(random.nextLong(), random.nextLong()));
     controller.subscribe(follower);
@@ -203,13 +213,28 @@ public final class GroupCoordinator implements AutoCloseable {
     return Futures.allOf(parts).thenApply(GroupCoordinator::merge);
   }
 
-  /** Has the tombstones of deleted topics' offsets written. No client sees them meanwhile. */
-  void onTopicsDeleted() {
-    sweeper.requestPass();
+  /**
+   * For a clock that was moved ahead: shortens by that much the sessions of the members that would
+   * have been silent meanwhile, and deletes the offsets that have expired.
+   *
+   * @param silent tests a group id and a member id
+   */
+  public CompletableFuture<Outlook> catchUp(long skippedMs, BiPredicate<String, String> silent) {
+    return coordinator.catchUp(state -> state.catchUp(skippedMs, silent));
   }
 
-  void onOwnTopicDeleted() {
-    coordinator.unloadAll();
+  /**
+   * Moves with the partitions, and has the tombstones of deleted topics' offsets written, also
+   * those that the coordinator before left. No client sees such offsets meanwhile.
+   */
+  void follow(List<TopicImage> changed, List<TopicImage> deleted) {
+    if (coordinator.follow(changed, deleted) || !deleted.isEmpty()) {
+      sweep();
+    }
+  }
+
+  void sweep() {
+    sweeper.requestPass();
   }
 
   @Override

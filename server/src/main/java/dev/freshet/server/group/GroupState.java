@@ -26,6 +26,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.kafka.common.protocol.Errors;
 
@@ -121,6 +123,20 @@ final class GroupState implements StateMachine<GroupRecord> {
     }
     offsets.deleteAll(groupId);
     return deleteIfUnused(groupId) ? Errors.NONE : Errors.UNKNOWN_SERVER_ERROR;
+  }
+
+  /** Returns the time that the first of the silent members has left. */
+  long catchUp(long skippedMs, BiPredicate<String, String> silent) {
+    long nextDueMs = Long.MAX_VALUE;
+    for (String groupId : List.copyOf(groups.ids())) {
+      Predicate<String> isSilent = memberId -> silent.test(groupId, memberId);
+      // Consumers come first, since losing one can turn the group into a classic one.
+      nextDueMs = Math.min(nextDueMs, consumers.ageSessions(groupId, skippedMs, isSilent));
+      nextDueMs = Math.min(nextDueMs, classic.ageSessions(groupId, skippedMs, isSilent));
+      offsets.deleteExpired(groupId);
+      deleteIfUnused(groupId);
+    }
+    return nextDueMs;
   }
 
   /** Deletes a group that has neither members nor offsets, and tells whether it did. */

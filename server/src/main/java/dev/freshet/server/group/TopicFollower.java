@@ -1,5 +1,6 @@
 package dev.freshet.server.group;
 
+import dev.freshet.server.client.Peers;
 import dev.freshet.server.coordinator.Environment;
 import dev.freshet.server.coordinator.InternalTopic;
 import dev.freshet.server.group.consumer.ClusterView;
@@ -27,12 +28,14 @@ final class TopicFollower implements MetadataListener, TopicIds {
   TopicFollower(
       MetadataImage image,
       Partitions partitions,
+      @Nullable Supplier<Peers> peers,
       Environment environment,
       Supplier<UUID> randomIds) {
     this.image = image;
     this.view = new ImageView(image);
     var topic =
-        new InternalTopic(TopicNames.CONSUMER_OFFSETS, () -> this.image, partitions, environment);
+        new InternalTopic(
+            TopicNames.CONSUMER_OFFSETS, () -> this.image, partitions, peers, environment);
     this.groups =
         new GroupCoordinator(topic, this, () -> view, image.brokerConfig(), environment, randomIds);
   }
@@ -51,13 +54,6 @@ final class TopicFollower implements MetadataListener, TopicIds {
   public void onChange(MetadataImage next, List<TopicImage> changed, List<TopicImage> deleted) {
     image = next;
     view = new ImageView(next);
-    for (TopicImage topic : deleted) {
-      if (topic.name().equals(TopicNames.CONSUMER_OFFSETS)) {
-        groups.onOwnTopicDeleted();
-      }
-    }
-    if (!deleted.isEmpty()) {
-      groups.onTopicsDeleted();
-    }
+    groups.follow(changed, deleted);
   }
 }

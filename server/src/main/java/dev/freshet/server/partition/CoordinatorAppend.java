@@ -19,6 +19,9 @@ public record CoordinatorAppend(Errors error, long endOffset) {
   /** The caller may be an event loop, so an append that might block goes to the pool. */
   public static CompletableFuture<CoordinatorAppend> start(
       Partition partition, RecordBatch batch, Origin origin, Executor pool) {
+    if (!partition.hasEnoughReplicas()) {
+      return completedFuture(new CoordinatorAppend(Errors.NOT_ENOUGH_REPLICAS, -1));
+    }
     try {
       AppendResult result = partition.tryAppend(batch, origin, batch.maxTimestamp(), Runnable::run);
       if (result != null) {

@@ -53,7 +53,7 @@ public record PartitionSettings(
     ThrottledLogs throttledLeaders,
     ThrottledLogs throttledFollowers) {
 
-  static PartitionSettings of(TopicImage topic, BrokerConfig broker) {
+  public static PartitionSettings of(TopicImage topic, BrokerConfig broker) {
     TopicConfig config = broker.topicConfig(topic.configs());
     boolean compacted = config.get(CLEANUP_POLICY).contains("compact");
     boolean deletes = config.get(CLEANUP_POLICY).contains("delete");

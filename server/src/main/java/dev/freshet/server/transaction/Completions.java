@@ -25,7 +25,12 @@ final class Completions {
   static final long PATIENCE_MS = 100;
 
   private static final long FIRST_RETRY_MS = 20;
-  private static final long MAX_RETRY_MS = 1000;
+
+  /** Short, because it adds to the stall of a failover. */
+  private static final long MAX_RETRY_MS = 200;
+
+  /** An election is over sooner, and is no cause for a warning. */
+  private static final int QUIET_ATTEMPTS = 30;
 
   private final Map<String, Completion> underWay = new HashMap<>();
   private final Ledger ledger;
@@ -89,6 +94,7 @@ final class Completions {
     private final String transactionalId;
     private final Transaction prepared;
     private long retryMs = FIRST_RETRY_MS;
+    private long attempts;
 
     Completion(String transactionalId, Transaction prepared) {
       this.transactionalId = transactionalId;
@@ -97,6 +103,7 @@ final class Completions {
     }
 
     void writeMarkers() {
+      attempts++;
       var marker = new Marker(prepared.phase() == Phase.PREPARE_COMMIT, effects.leaderEpoch());
       var end = new TransactionEnd(prepared.producer(), marker, prepared.transactionV2());
       var unused =
@@ -127,7 +134,7 @@ final class Completions {
         return;
       }
       unmarked.add(partition);
-      if (retryMs == MAX_RETRY_MS) {
+      if (attempts > QUIET_ATTEMPTS) {
         services
             .warnings()
             .warn(

@@ -3,10 +3,13 @@ package dev.freshet.server.transaction;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.freshet.server.coordinator.Environment;
+import dev.freshet.server.metadata.MetadataImage;
+import dev.freshet.server.metadata.TopicImage;
 import dev.freshet.server.metadata.TopicNames;
 import dev.freshet.server.partition.CoordinatorAppend;
 import dev.freshet.server.partition.Partition;
 import dev.freshet.server.partition.PartitionRef;
+import dev.freshet.server.partition.PartitionSettings;
 import dev.freshet.server.partition.Partitions;
 import dev.freshet.server.partition.TransactionEnd;
 import dev.freshet.server.runtime.Futures;
@@ -19,13 +22,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 
 /** Writes markers to the partitions of this broker. Any thread may use it. */
 public final class LocalMarkers implements MarkerChannel {
-  /** The caller may be an event loop, which writes no more markers than this in one go. */
-  private static final int MAX_ON_CALLERS_THREAD = 100;
-
   /** The way to {@code __consumer_offsets}, whose coordinator must see each marker in its place. */
   @FunctionalInterface
   public interface OffsetsTopic {
@@ -35,45 +37,34 @@ public final class LocalMarkers implements MarkerChannel {
   private final Partitions partitions;
   private final OffsetsTopic offsets;
   private final Environment environment;
+  private final Supplier<MetadataImage> image;
+  private volatile @Nullable SyncPolicy syncPolicy;
 
-  /** The latest write of each producer that has one under way. */
-  private final Map<Long, CompletableFuture<?>> underWay = new ConcurrentHashMap<>();
+  /** Whether coordinators sync their records, according to one image. */
+  private record SyncPolicy(MetadataImage image, boolean syncs) {}
 
-  public LocalMarkers(Partitions partitions, OffsetsTopic offsets, Environment environment) {
+  private LocalMarkers(
+      Partitions partitions,
+      OffsetsTopic offsets,
+      Supplier<MetadataImage> image,
+      Environment environment) {
     this.partitions = partitions;
     this.offsets = offsets;
+    this.image = image;
     this.environment = environment;
   }
 
-  /**
-   * A producer's writes take turns. A coordinator that has reloaded repeats its markers, and a
-   * straggler of its first attempt must not land in the transaction after.
-   */
-  @Override
-  @SuppressWarnings("FutureReturnValueIgnored") // Errors are values.
-  public CompletableFuture<Map<PartitionRef, Errors>> write(
-      TransactionEnd end, Set<PartitionRef> targets) {
-    var written = new CompletableFuture<Map<PartitionRef, Errors>>();
-    Runnable start =
-        () ->
-            writeAll(end, targets)
-                .thenAccept(
-                    failures -> {
-                      underWay.remove(end.producer().id(), written);
-                      written.complete(failures);
-                    });
-    CompletableFuture<?> earlier = underWay.put(end.producer().id(), written);
-    if (earlier != null) {
-      earlier.thenRun(() -> environment.pool().execute(start));
-    } else if (targets.size() > MAX_ON_CALLERS_THREAD) {
-      environment.pool().execute(start);
-    } else {
-      start.run();
-    }
-    return written;
+  public static MarkerChannel of(
+      Partitions partitions,
+      OffsetsTopic offsets,
+      Supplier<MetadataImage> image,
+      Environment environment) {
+    var markers = new LocalMarkers(partitions, offsets, image, environment);
+    return new MarkersInTurn(markers, environment.pool());
   }
 
-  private CompletableFuture<Map<PartitionRef, Errors>> writeAll(
+  @Override
+  public CompletableFuture<Map<PartitionRef, Errors>> write(
       TransactionEnd end, Set<PartitionRef> targets) {
     Map<PartitionRef, Errors> failures = new ConcurrentHashMap<>();
     List<CompletableFuture<Void>> writes = new ArrayList<>();
@@ -93,11 +84,11 @@ public final class LocalMarkers implements MarkerChannel {
   private CompletableFuture<Errors> writeOne(TransactionEnd end, PartitionRef target) {
     Partition partition = partitions.get(target.topic(), target.index());
     if (partition == null) {
-      return completedFuture(Errors.UNKNOWN_TOPIC_OR_PARTITION);
+      return completedFuture(partitions.whyMissing(target.topic(), target.index()));
     }
     CompletableFuture<Errors> committed =
         target.topic().equals(TopicNames.CONSUMER_OFFSETS)
-            ? offsets.endTransaction(target.index(), end)
+            ? offsets.endTransaction(target.index(), end).thenApply(LocalMarkers::asPartitionError)
             : append(end, partition);
     return committed.thenCompose(
         error -> error == Errors.NONE ? syncIfNeeded(partition) : completedFuture(error));
@@ -135,8 +126,28 @@ public final class LocalMarkers implements MarkerChannel {
         environment.pool());
   }
 
+  /** From the metadata, since this broker need hold no replica of the coordinator's topic. */
+  @SuppressWarnings("ReferenceEquality") // An image keeps its identity until it changes.
   private boolean coordinatorSyncs() {
-    Partition any = partitions.get(TopicNames.TRANSACTION_STATE, 0);
-    return any != null && any.settings().flushMessages() == 1;
+    MetadataImage metadata = image.get();
+    SyncPolicy policy = syncPolicy;
+    if (policy == null || policy.image() != metadata) {
+      TopicImage topic = metadata.topic(TopicNames.TRANSACTION_STATE);
+      boolean syncs =
+          topic != null
+              && PartitionSettings.of(topic, metadata.brokerConfig()).flushMessages() == 1;
+      policy = new SyncPolicy(metadata, syncs);
+      syncPolicy = policy;
+    }
+    return policy.syncs();
+  }
+
+  /** Whoever sent the marker looks for a partition's leader, not for a coordinator. */
+  private static Errors asPartitionError(Errors error) {
+    return switch (error) {
+      case NOT_COORDINATOR, COORDINATOR_LOAD_IN_PROGRESS, COORDINATOR_NOT_AVAILABLE ->
+          Errors.NOT_LEADER_OR_FOLLOWER;
+      default -> error;
+    };
   }
 }

@@ -1,7 +1,9 @@
 package dev.freshet.server.transaction;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.freshet.server.client.Peers;
 import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.BrokerSettings;
 import dev.freshet.server.coordinator.Coordinator;
@@ -10,9 +12,10 @@ import dev.freshet.server.coordinator.Environment;
 import dev.freshet.server.coordinator.FieldWriter;
 import dev.freshet.server.coordinator.InternalTopic;
 import dev.freshet.server.coordinator.Operation;
+import dev.freshet.server.coordinator.Outlook;
 import dev.freshet.server.metadata.Controller;
+import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.ProducerIds;
-import dev.freshet.server.metadata.TopicImage;
 import dev.freshet.server.metadata.TopicNames;
 import dev.freshet.server.partition.Partitions;
 import dev.freshet.server.partition.Producer;
@@ -23,6 +26,7 @@ import dev.freshet.server.runtime.RareLog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.kafka.common.protocol.Errors;
@@ -40,7 +44,9 @@ public final class TransactionCoordinator implements TransactionGate, AutoClosea
   private final Coordinator<TransactionRecord, TransactionState> coordinator;
   private final Supplier<CompletableFuture<Long>> producerIds;
   private final int maxTimeoutMs;
+  private final int idleMs;
   private final List<Round> rounds;
+  private TransactionGate gate = this;
 
   TransactionCoordinator(
       CoordinatorTopic topic,
@@ -64,36 +70,54 @@ public final class TransactionCoordinator implements TransactionGate, AutoClosea
     // asks for, after a start and after a failed write.
     var loading = new Round(coordinator, environment, state -> {});
     loading.repeat(FIRST_ROUND_DELAY_MS, config.get(BrokerSettings.TRANSACTION_ABORT_INTERVAL_MS));
-    int idleMs = config.get(BrokerSettings.TRANSACTIONAL_ID_EXPIRATION_MS);
+    idleMs = config.get(BrokerSettings.TRANSACTIONAL_ID_EXPIRATION_MS);
     int expiryIntervalMs = config.get(BrokerSettings.TRANSACTION_REMOVE_EXPIRED_INTERVAL_MS);
     var expiry = new Round(coordinator, environment, state -> state.expire(idleMs));
     expiry.repeat(expiryIntervalMs, expiryIntervalMs);
     rounds = List.of(loading, expiry);
   }
 
-  /** Starts a coordinator. The partitions must already be subscribed to the controller. */
+  /**
+   * Starts a coordinator. The partitions must already be subscribed to the controller.
+   *
+   * @param peers makes connections to other brokers; null on a single node
+   */
   public static TransactionCoordinator start(
       Controller controller,
       Partitions partitions,
-      MarkerChannel markers,
-      Environment environment) {
+      MarkerChannel localMarkers,
+      Environment environment,
+      @Nullable Supplier<Peers> peers) {
+    // The controller shows a change only after its listeners have run, which is too late for a
+    // load.
+    var image = new AtomicReference<>(controller.image());
+    Supplier<MetadataImage> latest = () -> requireNonNull(image.get());
+    BrokerConfig config = latest.get().brokerConfig();
     var transactions =
         new TransactionCoordinator(
-            new InternalTopic(
-                TopicNames.TRANSACTION_STATE, controller::image, partitions, environment),
-            markers,
+            new InternalTopic(TopicNames.TRANSACTION_STATE, latest, partitions, peers, environment),
+            peers == null
+                ? localMarkers
+                : ClusterMarkers.of(
+                    config.nodeId(), latest, localMarkers, peers.get(), environment.pool()),
             new ProducerIds(controller)::next,
-            controller.image().brokerConfig(),
+            config,
             environment);
+    if (peers != null) {
+      transactions.gate =
+          new ClusterGate(config.nodeId(), latest, transactions, peers.get(), environment);
+    }
     controller.subscribe(
         (next, changed, deleted) -> {
-          for (TopicImage topic : deleted) {
-            if (topic.name().equals(TopicNames.TRANSACTION_STATE)) {
-              transactions.coordinator.unloadAll();
-            }
-          }
+          image.set(next);
+          transactions.coordinator.follow(changed, deleted);
         });
     return transactions;
+  }
+
+  /** Reaches the coordinator of any transaction, whereas {@link #admit} is only this broker's. */
+  public TransactionGate gate() {
+    return gate;
   }
 
   /** Makes a producer that is idempotent only, of which nothing is stored. */
@@ -143,6 +167,15 @@ public final class TransactionCoordinator implements TransactionGate, AutoClosea
     return Futures.allOf(parts);
   }
 
+  /** For a clock that was moved ahead: aborts what has timed out, and forgets idle ids. */
+  public CompletableFuture<Outlook> catchUp() {
+    return coordinator.catchUp(
+        state -> {
+          state.expire(idleMs);
+          return state.catchUp();
+        });
+  }
+
   @Override
   public void close() {
     rounds.forEach(Round::stop);
@@ -151,8 +184,12 @@ public final class TransactionCoordinator implements TransactionGate, AutoClosea
 
   private <T> CompletableFuture<T> submit(
       String id, Operation<TransactionState, T> operation, Function<Errors, T> failure) {
-    return id.isEmpty() || !FieldWriter.hasRoomFor(id)
-        ? completedFuture(failure.apply(Errors.INVALID_REQUEST))
-        : coordinator.submit(id, operation, failure);
+    return isValidId(id)
+        ? coordinator.submit(id, operation, failure)
+        : completedFuture(failure.apply(Errors.INVALID_REQUEST));
+  }
+
+  static boolean isValidId(String id) {
+    return !id.isEmpty() && FieldWriter.hasRoomFor(id);
   }
 }

@@ -1,7 +1,10 @@
 package dev.freshet.server.transaction;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.server.config.ConfigException;
 import dev.freshet.server.coordinator.Effects;
+import dev.freshet.server.coordinator.Outlook;
 import dev.freshet.server.coordinator.Reply;
 import dev.freshet.server.coordinator.StateMachine;
 import dev.freshet.server.partition.PartitionRef;
@@ -164,6 +167,27 @@ final class TransactionState implements StateMachine<TransactionRecord> {
 
   void expire(long idleMs) {
     ledger.expire(effects.wallMs() - idleMs);
+  }
+
+  /** Times the open transactions anew by the wall clock, and gives {@link Outlook#nextDueMs}. */
+  long catchUp() {
+    long nextDueMs = Long.MAX_VALUE;
+    for (Map.Entry<String, Transaction> each : ledger.snapshot().entrySet()) {
+      Transaction transaction = each.getValue();
+      if (transaction.phase() == Phase.PREPARE_ABORT) {
+        nextDueMs = 0;
+      } else if (transaction.phase() == Phase.ONGOING) {
+        long ageMs = Math.max(0, effects.wallMs() - transaction.startedMs());
+        long leftMs = Math.max(0, transaction.timeoutMs() - ageMs);
+        nextDueMs = Math.min(nextDueMs, leftMs);
+        requireNonNull(timeouts.get(each.getKey())).cancel();
+        abortAfter(leftMs, each.getKey(), transaction);
+        if (leftMs == 0) {
+          timeOut(each.getKey(), transaction);
+        }
+      }
+    }
+    return nextDueMs;
   }
 
   private Errors add(Claim claim, Transaction current) {

@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.server.runtime.ManualClock;
 import dev.freshet.server.runtime.ManualExecutor;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -29,7 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Runs a state machine that only joins the letters written to it. */
+/** A coordinator whose partition stays where it is. */
 final class CoordinatorTest {
   private final ManualClock clock = new ManualClock();
   private final ManualExecutor pool = new ManualExecutor();
@@ -143,9 +142,8 @@ final class CoordinatorTest {
   void replayedRecordsAreShownOnlyOnceTheyAreSafe() {
     log.holdSyncs();
     assertThat(write("a")).isNotDone();
-    coordinator.unloadAll();
 
-    var read = read();
+    var read = coordinatorOn(pool).submit("key", Letters::read, Errors::name);
     assertThat(read).isNotDone();
     log.finishSync(Errors.NONE);
 
@@ -245,7 +243,7 @@ final class CoordinatorTest {
 
   private Coordinator<String, Letters> coordinatorOn(Executor executor) {
     var environment = new Environment(clock, executor, List.of(), fatal::add);
-    return new Coordinator<>(log, new Codec(), Letters::new, environment);
+    return new Coordinator<>(log, new Letters.Codec(), Letters::new, environment);
   }
 
   private CompletableFuture<String> write(String letters) {
@@ -265,42 +263,5 @@ final class CoordinatorTest {
         Stream.of(keys).map(key -> new SimpleRecord(0, key.getBytes(UTF_8), (byte[]) null));
     return MemoryRecords.withRecords(Compression.NONE, records.toArray(SimpleRecord[]::new))
         .sizeInBytes();
-  }
-
-  private static final class Letters implements StateMachine<String> {
-    final Effects<String> effects;
-    String text = "";
-
-    Letters(Effects<String> effects) {
-      this.effects = effects;
-    }
-
-    void write(String letters, Reply<String> reply) {
-      reply.send(effects.write(List.of(letters)) ? text : "too large");
-    }
-
-    void read(Reply<String> reply) {
-      reply.send(text);
-    }
-
-    @Override
-    public void apply(String record) {
-      text += record;
-    }
-
-    @Override
-    public void onLoaded() {}
-  }
-
-  private static final class Codec implements RecordCodec<String> {
-    @Override
-    public EncodedRecord encode(String record) {
-      return new EncodedRecord(record.getBytes(UTF_8), null);
-    }
-
-    @Override
-    public String decode(ByteBuffer key, ByteBuffer value) {
-      return UTF_8.decode(key).toString();
-    }
   }
 }

@@ -13,7 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.protocol.Errors;
 
 /** A topic of one partition, in memory, whose writes and syncs a test can hold up or fail. */
-public final class MemoryLog implements CoordinatorLog, CoordinatorTopic {
+public class MemoryLog implements CoordinatorLog, CoordinatorTopic {
   public final List<Payload> batches = new ArrayList<>();
   public int maxBatchBytes = 1024 * 1024;
   public int replays;
@@ -72,6 +72,26 @@ public final class MemoryLog implements CoordinatorLog, CoordinatorTopic {
   @Override
   public String name() {
     return "memory";
+  }
+
+  @Override
+  public boolean moves() {
+    return false;
+  }
+
+  @Override
+  public boolean isOver() {
+    return false;
+  }
+
+  @Override
+  public boolean hasEnoughReplicas() {
+    return true;
+  }
+
+  @Override
+  public CompletableFuture<Errors> confirmLeadership() {
+    return completedFuture(Errors.NONE);
   }
 
   @Override

@@ -102,7 +102,7 @@ final class OffsetsTest extends GroupScript {
   void anEmptyGroupWithNoOffsetsGoesAtTheNextCheck() {
     stableGroup(ann);
     ann.leave();
-    groups.onTopicsDeleted();
+    groups.sweep();
     assertThat(state()).isEqualTo("Empty");
 
     clock.advance(MINUTE_MS);
@@ -134,7 +134,7 @@ final class OffsetsTest extends GroupScript {
 
     topics.remove("orders");
     assertThat(offsets()).containsOnlyKeys("payments");
-    groups.onTopicsDeleted();
+    groups.sweep();
 
     assertThat(tombstones()).containsExactly(new GroupRecord.OffsetDeleted(GROUP, "orders", 0));
   }

@@ -66,7 +66,7 @@ final class Life implements AutoCloseable {
     }
     controller.subscribe(partitions);
     var environment = new Environment(clock, tasks, List.of(), fatal::add);
-    groups = GroupCoordinator.start(controller, partitions, environment, random);
+    groups = GroupCoordinator.start(controller, partitions, environment, random, null);
     var endpoints = Map.of("PLAINTEXT", new Endpoint("localhost", 9092));
     tasks.finish(controller.registerBroker(config.nodeId(), endpoints, null, folders()));
     tasks.finish(controller.ensureInternalTopic(TopicNames.CONSUMER_OFFSETS));

@@ -26,7 +26,7 @@ public final class TransactionApis {
         new AddOffsetsToTxnHandler(transactions, image).api(),
         new EndTxnHandler(transactions).api(),
         new WriteTxnMarkersHandler(localMarkers).api(),
-        new TxnOffsetCommitHandler(groups, transactions, image).api(),
+        new TxnOffsetCommitHandler(groups, transactions.gate(), image).api(),
         new DescribeTransactionsHandler(transactions).api(),
         new ListTransactionsHandler(transactions, environment).api());
   }

@@ -26,9 +26,9 @@ import org.apache.kafka.common.message.WriteTxnMarkersResponseData.WritableTxnMa
 import org.apache.kafka.common.protocol.Errors;
 
 /**
- * WriteTxnMarkers, with which an operator aborts a transaction in one partition. Version 2 names
- * the transaction version, under which a marker must have a later epoch than the records that it
- * ends.
+ * WriteTxnMarkers, with which another broker ends a transaction in partitions that are led here, or
+ * an operator aborts one. Version 2 names the transaction version, under which a marker must have a
+ * later epoch than the records that it ends.
  */
 final class WriteTxnMarkersHandler implements Handler<WriteTxnMarkersRequestData> {
   private final MarkerChannel markers;

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
@@ -68,6 +69,20 @@ public final class ClassicGroups implements ClassicProtocol {
         rebalancer.rebalance(group);
       }
     }
+  }
+
+  /** Takes time off some members' sessions, and returns the least that one of them has left. */
+  public long ageSessions(String groupId, long byMs, Predicate<String> memberIds) {
+    long leastMs = Long.MAX_VALUE;
+    ClassicGroup group = find(groupId);
+    if (group != null) {
+      for (Member member : group.roster.list()) {
+        if (group.roster.get(member.id) != null && memberIds.test(member.id)) {
+          leastMs = Math.min(leastMs, rebalancer.ageSession(group, member, byMs));
+        }
+      }
+    }
+    return leastMs;
   }
 
   /** Returns null unless the id names a classic group that has members. */

@@ -57,6 +57,19 @@ final class Rebalancer {
     checkSessionAfter(member.profile.sessionTimeoutMs(), group, member);
   }
 
+  /** Takes time off a member's session, and returns what is left; if that ends it, "for ever". */
+  long ageSession(ClassicGroup group, Member member, long byMs) {
+    member.lastSeenMs -= byMs;
+    long leftMs = member.lastSeenMs + member.profile.sessionTimeoutMs() - effects.sessionTimeMs();
+    if (leftMs > 0) {
+      checkSessionAfter(leftMs, group, member);
+      return leftMs;
+    }
+    evict(group, member, "was silent while the clock was moved past its session");
+    rebalance(group);
+    return Long.MAX_VALUE;
+  }
+
   /** Holds a rebalance open for a client that was given an id, for one session at most. */
   void expect(ClassicGroup group, String memberId, int sessionTimeoutMs) {
     Runnable giveUp =

@@ -16,6 +16,7 @@ import dev.freshet.server.group.registry.GroupRegistry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
@@ -85,6 +86,19 @@ public final class ConsumerGroups {
     } catch (Refusal e) {
       reply.send(HeartbeatResult.failed(e.error, e.getMessage()));
     }
+  }
+
+  /** Takes time off some members' sessions, and returns the least that one of them has left. */
+  public long ageSessions(String groupId, long byMs, Predicate<String> memberIds) {
+    long leastMs = Long.MAX_VALUE;
+    if (groups.get(groupId) instanceof ConsumerGroup group) {
+      for (Member member : List.copyOf(group.members())) {
+        if (group.equals(groups.get(groupId)) && memberIds.test(member.id)) {
+          leastMs = Math.min(leastMs, membership.ageSession(group, member, byMs));
+        }
+      }
+    }
+    return leastMs;
   }
 
   /** Whoever serves the classic protocol for a group id just now. */

@@ -148,6 +148,14 @@ final class Membership {
     }
   }
 
+  /** Takes time off a member's session, and returns what is left; if that ends it, "for ever". */
+  long ageSession(ConsumerGroup group, Member member, long byMs) {
+    member.lastSeenMs -= byMs;
+    long leftMs = member.lastSeenMs + member.sessionTimeoutMs - effects.sessionTimeMs();
+    checkSession(group, member);
+    return leftMs > 0 ? leftMs : Long.MAX_VALUE;
+  }
+
   /** Gives a member its rebalance timeout to do something in, unless that is running already. */
   void expect(ConsumerGroup group, Member member, String deed) {
     if (member.deadline == null) {
