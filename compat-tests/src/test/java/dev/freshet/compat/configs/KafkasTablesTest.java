@@ -26,6 +26,9 @@ class KafkasTablesTest {
           "flush.messages",
           "log.flush.interval.messages",
           "log.dir",
+          "broker.heartbeat.interval.ms",
+          "broker.session.timeout.ms",
+          "leader.imbalance.check.interval.seconds",
           "num.network.threads",
           "socket.send.buffer.bytes",
           "socket.receive.buffer.bytes",
@@ -94,7 +97,7 @@ class KafkasTablesTest {
       assertThat(broker.start().log().lines().filter(line -> line.contains("no meaning")))
           .singleElement()
           .asString()
-          .contains("auto.leader.rebalance.enable", "unclean.leader.election.interval.ms")
+          .contains("background.threads", "unclean.leader.election.interval.ms")
           .doesNotContain("did you mean");
     }
   }

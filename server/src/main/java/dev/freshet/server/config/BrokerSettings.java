@@ -359,6 +359,9 @@ public final class BrokerSettings {
     for (Setting<?> setting : ClusterSettings.TABLE.all()) {
       TABLE.add(setting);
     }
+    for (Setting<?> setting : ControllerSettings.TABLE.all()) {
+      TABLE.add(setting);
+    }
     for (Setting<?> setting : ReplicationSettings.TABLE.all()) {
       TABLE.add(setting);
     }

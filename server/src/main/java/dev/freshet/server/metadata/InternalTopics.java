@@ -12,8 +12,12 @@ import org.apache.kafka.common.protocol.Errors;
 public final class InternalTopics {
   private InternalTopics() {}
 
-  /** The topic as it would be created in a cluster of so many brokers. */
-  public static NewTopic plan(String name, BrokerConfig config, int brokerCount) throws Refusal {
+  /** The topics as they would be created in a cluster of so many brokers. */
+  public static List<NewTopic> plans(BrokerConfig config, int brokerCount) {
+    return List.of(offsets(config, brokerCount), transactions(config, brokerCount));
+  }
+
+  static NewTopic plan(String name, BrokerConfig config, int brokerCount) throws Refusal {
     return switch (name) {
       case TopicNames.CONSUMER_OFFSETS -> offsets(config, brokerCount);
       case TopicNames.TRANSACTION_STATE -> transactions(config, brokerCount);

@@ -42,7 +42,8 @@ final class AutoCreation {
 
   private static Map<String, Errors> note(
       Map<String, Errors> errors, String name, Outcome<?> outcome) {
-    if (outcome.error() == Errors.KAFKA_STORAGE_ERROR) {
+    if (outcome.error() == Errors.KAFKA_STORAGE_ERROR
+        || outcome.error() == Errors.REQUEST_TIMED_OUT) {
       errors.put(name, Errors.LEADER_NOT_AVAILABLE); // Every client asks again after this one.
     } else if (!outcome.succeeded() && outcome.error() != Errors.TOPIC_ALREADY_EXISTS) {
       errors.put(name, outcome.error());

@@ -13,6 +13,8 @@ public final class ClusterApis {
     return List.of(
         new MetadataHandler(controller, partitions).api(),
         new DescribeClusterHandler(controller).api(),
+        new UnregisterBrokerHandler(controller).api(),
+        new AlterReplicaLogDirsHandler(controller, partitions).api(),
         new DescribeTopicPartitionsHandler(controller, partitions).api());
   }
 }

@@ -17,7 +17,7 @@ import org.apache.kafka.common.protocol.Errors;
 
 /**
  * DescribeCluster. v1 names the kind of endpoint that the client believes it has reached; v2 can
- * ask for fenced brokers too, of which a single node has none.
+ * ask for fenced brokers too.
  */
 final class DescribeClusterHandler implements Handler<DescribeClusterRequestData> {
   private static final byte BROKER_ENDPOINT = 1;
@@ -63,11 +63,12 @@ final class DescribeClusterHandler implements Handler<DescribeClusterRequestData
     var response =
         new DescribeClusterResponseData()
             .setClusterId(image.clusterId())
-            .setControllerId(image.brokerConfig().nodeId());
+            .setControllerId(new Roster(image, call.peer().listenerName()).controllerId());
     for (BrokerImage broker : image.brokers()) {
       Endpoint endpoint = broker.endpoints().get(call.peer().listenerName());
-      if (endpoint != null) {
-        var described = new DescribeClusterBroker().setBrokerId(broker.nodeId());
+      if (endpoint != null && (broker.isLive() || request.includeFencedBrokers())) {
+        var described =
+            new DescribeClusterBroker().setBrokerId(broker.nodeId()).setIsFenced(!broker.isLive());
         described.setHost(endpoint.host()).setPort(endpoint.port()).setRack(broker.rack());
         response.brokers().add(described);
       }

@@ -75,11 +75,17 @@ final class DescribeTopicPartitionsHandler implements Handler<DescribeTopicParti
         listed.isEmpty()
             ? image.topicsFrom(firstName, topicLimit).stream().map(TopicImage::name).toList()
             : listed.tailSet(firstName);
-    return completedFuture(page(image, names, firstName, firstIndex, limit));
+    var roster = new Roster(image, call.peer().listenerName());
+    return completedFuture(page(image, roster, names, firstName, firstIndex, limit));
   }
 
   private DescribeTopicPartitionsResponseData page(
-      MetadataImage image, Collection<String> names, String firstName, int firstIndex, int limit) {
+      MetadataImage image,
+      Roster roster,
+      Collection<String> names,
+      String firstName,
+      int firstIndex,
+      int limit) {
     List<DescribeTopicPartitionsResponseTopic> topics = new ArrayList<>();
     int room = limit;
     for (String name : names) {
@@ -95,7 +101,7 @@ final class DescribeTopicPartitionsHandler implements Handler<DescribeTopicParti
       int count = topic.partitions().size();
       int from = name.equals(firstName) ? Math.min(firstIndex, count) : 0;
       int to = from + Math.min(room, count - from);
-      topics.add(describe(topic, from, to));
+      topics.add(describe(topic, roster, from, to));
       if (to < count) {
         return answer(topics).setNextCursor(new Cursor().setTopicName(name).setPartitionIndex(to));
       }
@@ -115,7 +121,8 @@ final class DescribeTopicPartitionsHandler implements Handler<DescribeTopicParti
     return response;
   }
 
-  private DescribeTopicPartitionsResponseTopic describe(TopicImage topic, int from, int to) {
+  private DescribeTopicPartitionsResponseTopic describe(
+      TopicImage topic, Roster roster, int from, int to) {
     var described =
         new DescribeTopicPartitionsResponseTopic()
             .setName(topic.name())
@@ -124,7 +131,7 @@ final class DescribeTopicPartitionsHandler implements Handler<DescribeTopicParti
             .setTopicAuthorizedOperations(AuthorizedOperations.ON_TOPIC);
     for (int index = from; index < to; index++) {
       PartitionImage partition = topic.partitions().get(index);
-      var availability = Availability.of(partitions, topic, index);
+      var availability = roster.availabilityOf(topic, index, partitions);
       described
           .partitions()
           .add(
@@ -135,8 +142,8 @@ final class DescribeTopicPartitionsHandler implements Handler<DescribeTopicParti
                   .setReplicaNodes(partition.replicas())
                   .setIsrNodes(availability.isr())
                   .setOfflineReplicas(availability.offlineReplicas())
-                  .setEligibleLeaderReplicas(List.of())
-                  .setLastKnownElr(List.of()));
+                  .setEligibleLeaderReplicas(partition.eligible())
+                  .setLastKnownElr(partition.lastKnownEligible()));
     }
     return described;
   }

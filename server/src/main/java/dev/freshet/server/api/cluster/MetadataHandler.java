@@ -6,9 +6,7 @@ import dev.freshet.server.api.Api;
 import dev.freshet.server.api.Call;
 import dev.freshet.server.api.Handler;
 import dev.freshet.server.config.BrokerSettings;
-import dev.freshet.server.metadata.BrokerImage;
 import dev.freshet.server.metadata.Controller;
-import dev.freshet.server.metadata.Endpoint;
 import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.PartitionImage;
 import dev.freshet.server.metadata.TopicImage;
@@ -22,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.common.message.MetadataRequestData.MetadataRequestTopic;
@@ -40,6 +39,7 @@ import org.apache.kafka.common.protocol.Errors;
  * second request.
  */
 final class MetadataHandler implements Handler<MetadataRequestData> {
+  private static final int FIRST_VERSION_WITH_LISTENER_ERROR = 6;
   private static final int FIRST_VERSION_BY_ID = 12;
 
   private final Controller controller;
@@ -124,30 +124,30 @@ final class MetadataHandler implements Handler<MetadataRequestData> {
 
   private MetadataResponseData answer(
       Call call, MetadataRequestData request, MetadataImage image, Map<String, Errors> notCreated) {
+    var roster = new Roster(image, call.peer().listenerName());
     var response =
         new MetadataResponseData()
             .setClusterId(image.clusterId())
-            .setControllerId(image.brokerConfig().nodeId());
-    for (BrokerImage broker : image.brokers()) {
-      Endpoint endpoint = broker.endpoints().get(call.peer().listenerName());
-      if (endpoint != null) {
-        response
-            .brokers()
-            .add(
-                new MetadataResponseBroker()
-                    .setNodeId(broker.nodeId())
-                    .setHost(endpoint.host())
-                    .setPort(endpoint.port())
-                    .setRack(broker.rack()));
-      }
+            .setControllerId(roster.controllerId());
+    for (Roster.Member member : roster.members()) {
+      response
+          .brokers()
+          .add(
+              new MetadataResponseBroker()
+                  .setNodeId(member.broker().nodeId())
+                  .setHost(member.endpoint().host())
+                  .setPort(member.endpoint().port())
+                  .setRack(member.broker().rack()));
     }
+    Function<TopicImage, MetadataResponseTopic> describer =
+        topic -> describe(topic, roster, call.version());
     List<MetadataResponseTopic> topics = new ArrayList<>();
     if (request.topics() == null || (call.version() == 0 && request.topics().isEmpty())) {
       for (TopicImage topic : image.topics()) {
-        topics.add(describe(topic));
+        topics.add(describer.apply(topic));
       }
     } else {
-      addListed(topics, request.topics(), image, notCreated);
+      addListed(topics, request.topics(), image, notCreated, describer);
     }
     if (request.includeClusterAuthorizedOperations()) {
       response.setClusterAuthorizedOperations(AuthorizedOperations.ON_CLUSTER);
@@ -162,11 +162,12 @@ final class MetadataHandler implements Handler<MetadataRequestData> {
     return withTopics(response, topics);
   }
 
-  private void addListed(
+  private static void addListed(
       List<MetadataResponseTopic> topics,
       List<MetadataRequestTopic> listed,
       MetadataImage image,
-      Map<String, Errors> notCreated) {
+      Map<String, Errors> notCreated,
+      Function<TopicImage, MetadataResponseTopic> describer) {
     Set<String> names = new LinkedHashSet<>();
     Set<Uuid> unknownIds = new LinkedHashSet<>();
     for (MetadataRequestTopic wanted : listed) {
@@ -185,7 +186,7 @@ final class MetadataHandler implements Handler<MetadataRequestData> {
       TopicImage topic = image.topic(name);
       topics.add(
           topic != null
-              ? describe(topic)
+              ? describer.apply(topic)
               : failed(name, notCreated.getOrDefault(name, TopicNames.errorIfMissing(name))));
     }
     // On a null name the Java client throws, and drops the other answers that it read with this
@@ -199,19 +200,29 @@ final class MetadataHandler implements Handler<MetadataRequestData> {
     }
   }
 
-  private MetadataResponseTopic describe(TopicImage topic) {
+  private MetadataResponseTopic describe(TopicImage topic, Roster roster, short version) {
     List<MetadataResponsePartition> described = new ArrayList<>(topic.partitions().size());
     for (PartitionImage partition : topic.partitions()) {
-      var availability = Availability.of(partitions, topic, described.size());
+      var availability = roster.availabilityOf(topic, described.size(), partitions);
+      Errors error = availability.error();
+      if (error == Errors.LISTENER_NOT_FOUND && version < FIRST_VERSION_WITH_LISTENER_ERROR) {
+        error = Errors.LEADER_NOT_AVAILABLE;
+      }
+      // The oldest clients look every replica up among the brokers.
+      List<Integer> replicas =
+          version == 0 ? roster.onlyMembers(partition.replicas()) : partition.replicas();
+      if (error == Errors.NONE && replicas.size() < partition.replicas().size()) {
+        error = Errors.REPLICA_NOT_AVAILABLE;
+      }
       described.add(
           new MetadataResponsePartition()
-              .setErrorCode(
-                  (availability.hasLeader() ? Errors.NONE : Errors.LEADER_NOT_AVAILABLE).code())
+              .setErrorCode(error.code())
               .setPartitionIndex(described.size())
               .setLeaderId(availability.leader())
               .setLeaderEpoch(partition.leaderEpoch())
-              .setReplicaNodes(partition.replicas())
-              .setIsrNodes(availability.isr())
+              .setReplicaNodes(replicas)
+              .setIsrNodes(
+                  version == 0 ? roster.onlyMembers(availability.isr()) : availability.isr())
               .setOfflineReplicas(availability.offlineReplicas()));
     }
     return new MetadataResponseTopic()

@@ -62,7 +62,7 @@ record Alteration(ResourceRef target, List<Operation> operations, boolean keepsO
         throw ResourceRef.invalid("A request may name each resource only once.");
       }
       requireWellFormed();
-      ConfigResource resource = target.resolve(controller.image().brokerConfig().nodeId());
+      ConfigResource resource = target.resolveInCluster(controller.image());
       return controller.alterConfigs(
           resource,
           current -> edit(resource.type(), current, controller.image().brokerConfig()),

@@ -1,7 +1,9 @@
 package dev.freshet.server.api.configs;
 
 import dev.freshet.server.config.ConfigException;
+import dev.freshet.server.metadata.BrokerImage;
 import dev.freshet.server.metadata.ConfigResource;
+import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.Refusal;
 import dev.freshet.server.metadata.TopicNames;
 import org.apache.kafka.common.protocol.Errors;
@@ -24,6 +26,18 @@ record ResourceRef(byte type, String name) implements Comparable<ResourceRef> {
       case CLIENT_METRICS -> throw invalid("Freshet does not collect client metrics.");
       default -> throw invalid("Unknown resource type " + type + ".");
     };
+  }
+
+  /** As {@link #resolve}, but this may name any registered broker, also one that is down. */
+  ConfigResource resolveInCluster(MetadataImage image) throws Refusal {
+    if (type == BROKER) {
+      for (BrokerImage broker : image.brokers()) {
+        if (isNumber(broker.nodeId())) {
+          return ConfigResource.broker(broker.nodeId());
+        }
+      }
+    }
+    return resolve(image.brokerConfig().nodeId());
   }
 
   static Refusal invalid(String message) {

@@ -13,6 +13,8 @@ public final class TopicApis {
         new CreateTopicsHandler(controller).api(),
         new DeleteTopicsHandler(controller).api(),
         new CreatePartitionsHandler(controller).api(),
-        new ListPartitionReassignmentsHandler().api());
+        new ElectLeadersHandler(controller).api(),
+        new AlterPartitionReassignmentsHandler(controller).api(),
+        new ListPartitionReassignmentsHandler(controller).api());
   }
 }

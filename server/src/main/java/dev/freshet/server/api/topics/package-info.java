@@ -1,4 +1,7 @@
-/** The handlers that create, grow, describe and delete topics. The controller decides for them. */
+/**
+ * The handlers that create, grow, move and delete topics, and elect their leaders. The controller
+ * decides for them.
+ */
 @NullMarked
 package dev.freshet.server.api.topics;
 

@@ -1,0 +1,6 @@
+package dev.freshet.server.metadata.cluster;
+
+import org.apache.kafka.common.Uuid;
+
+/** One partition of one topic. */
+record PartitionId(Uuid topicId, int index) {}

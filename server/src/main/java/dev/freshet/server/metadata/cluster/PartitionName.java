@@ -1,0 +1,4 @@
+package dev.freshet.server.metadata.cluster;
+
+/** A partition as an operator names it. */
+public record PartitionName(String topic, int index) {}
