@@ -1,5 +1,7 @@
 package dev.freshet.server.cli;
 
+import dev.freshet.server.cli.tools.ConsoleTool;
+import dev.freshet.server.cli.tools.Terminal;
 import dev.freshet.server.config.ConfigException;
 import dev.freshet.server.runtime.StartupException;
 import java.util.List;
@@ -24,6 +26,8 @@ public final class Main {
         check     Verify every stored byte of a stopped broker; status 1 if any is damaged.
                     --repair                       Set damaged bytes aside, and say which
                                                    offsets are gone.
+        topics, console-producer, console-consumer, consumer-groups, broker-api-versions
+                  Quick versions of Kafka's tools. They take no FILE; each has a --help.
 
       FILE is a Kafka server.properties; the default is Freshet's config/server.properties.
       Each --override replaces one of its settings.
@@ -60,8 +64,12 @@ public final class Main {
     if (words.isEmpty()) {
       throw new UsageException("A command is needed, such as start.");
     }
-    String command = words.contains("--help") || words.contains("-h") ? "help" : words.get(0);
     List<String> rest = words.subList(1, words.size());
+    ConsoleTool tool = ConsoleTool.named(words.get(0));
+    if (tool != null) {
+      return tool.run(rest, Terminal.ofProcess()) ? SUCCESS : FAILURE;
+    }
+    String command = words.contains("--help") || words.contains("-h") ? "help" : words.get(0);
     return switch (command) {
       case "start" -> StartCommand.run(rest);
       case "health" -> HealthCommand.run(rest);
@@ -78,13 +86,7 @@ public final class Main {
     return SUCCESS;
   }
 
-  /** Prints one line, whatever control characters the user's part of it holds. */
   static void complain(String message) {
-    var line = new StringBuilder();
-    for (int i = 0; i < message.length(); i++) {
-      char c = message.charAt(i);
-      line.append(Character.isISOControl(c) ? String.format("\\u%04x", (int) c) : c);
-    }
-    System.err.println(line);
+    Terminal.ofProcess().complain(message);
   }
 }
