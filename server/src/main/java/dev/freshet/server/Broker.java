@@ -44,6 +44,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -66,6 +67,8 @@ public final class Broker implements AutoCloseable {
   private final Deque<AutoCloseable> parts = new ArrayDeque<>();
 
   private final List<InetSocketAddress> addresses = new ArrayList<>();
+
+  private final List<Executor> loops = new ArrayList<>();
 
   private @Nullable ApiTable table;
 
@@ -113,6 +116,7 @@ public final class Broker implements AutoCloseable {
 
   private void assemble() throws StartupException, FolderException {
     // Whatever can refuse the start comes before the first change to a file.
+    var initialTopics = new InitialTopics(config);
     DataHome home = own(DataHome.claim(disk, config));
     home.folders().requireNode(config.nodeId());
     NetworkServer network = own(NetworkServer.bind(config, clock));
@@ -143,7 +147,8 @@ public final class Broker implements AutoCloseable {
         own(new Upkeep(partitions, store, controller, tools, network::requestCount, onFatal));
     controller.subscribe(partitions);
     controller.subscribe(upkeep);
-    List<Executor> requestPath = new ArrayList<>(network.loops());
+    loops.addAll(network.loops());
+    List<Executor> requestPath = new ArrayList<>(loops);
     // A heartbeat can be behind a Produce that waits for its append or for its sync.
     WatchedExecutor recordIo = new WatchedExecutor(ioPool);
     requestPath.add(recordIo::afterRunningTasks);
@@ -168,6 +173,7 @@ public final class Broker implements AutoCloseable {
         RecordApis.of(
             partitions, store, tools, transactions.gate(), controller::image, recordIo, random));
 
+    initialTopics.create(controller);
     own(network); // Clients go first.
     table = new ApiTable(apis, controller::image, authorizer);
     network.serve(table, () -> controller.image().brokerConfig());
@@ -221,6 +227,14 @@ public final class Broker implements AutoCloseable {
 
   List<Api<?>> apis() {
     return requireNonNull(table).all();
+  }
+
+  /** Completes once every network thread has had a turn. */
+  public CompletableFuture<?> probe() {
+    return CompletableFuture.allOf(
+        loops.stream()
+            .map(loop -> CompletableFuture.runAsync(() -> {}, loop))
+            .toArray(CompletableFuture<?>[]::new));
   }
 
   /** Where the first listener is bound. */

@@ -71,9 +71,15 @@ record Arguments(@Nullable Path file, Map<String, String> overrides, Map<String,
 
   /** The settings of FILE, or else of the file that came with Freshet, with the overrides. */
   BrokerConfig brokerConfig() throws ConfigException {
-    Path shipped = Path.of(System.getProperty("freshet.home", "."), "config", "server.properties");
-    var settings = new LinkedHashMap<>(ConfigFile.read(file == null ? shipped : file));
-    settings.putAll(overrides);
+    Map<String, String> settings;
+    if (ContainerSettings.apply()) {
+      settings = new ContainerSettings(System.getenv(), Path.of("/")).read(file, overrides);
+    } else {
+      Path shipped =
+          Path.of(System.getProperty("freshet.home", "."), "config", "server.properties");
+      settings = new LinkedHashMap<>(ConfigFile.read(file == null ? shipped : file));
+      settings.putAll(overrides);
+    }
     String clusterId = System.getenv("CLUSTER_ID");
     if (clusterId != null) {
       settings.putIfAbsent("cluster.id", clusterId);

@@ -4,6 +4,7 @@ import dev.freshet.server.Broker;
 import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.ConfigException;
 import dev.freshet.server.runtime.StartupException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
@@ -11,11 +12,19 @@ import org.slf4j.LoggerFactory;
 
 /** {@code freshet start}: runs a broker until a signal stops it or a fatal error ends it. */
 final class StartCommand {
+  /** What Testcontainers and start scripts wait for in a container's log. */
+  private static final String READY_IN_KAFKAS_WORDS =
+      "In Kafka's words: Transitioning from RECOVERY to RUNNING. Kafka Server started.";
+
   private StartCommand() {}
 
   static int run(List<String> words) throws UsageException, ConfigException, StartupException {
     var stopRequests = new Semaphore(0);
     try (Broker broker = start(words, stopRequests)) {
+      if (ContainerSettings.apply()) {
+        HealthPort.open(Path.of("/tmp/freshet-health-port"), broker::probe);
+        LoggerFactory.getLogger(StartCommand.class).info(READY_IN_KAFKAS_WORDS);
+      }
       stopRequests.acquireUninterruptibly();
     }
     return Main.SUCCESS;

@@ -32,8 +32,16 @@ public final class TrainingRun {
       try (Broker broker = StartCommand.start(words, new Semaphore(0));
           var client = BlockingClient.connect(broker.address(), TIMEOUT)) {
         new TrainingRound(client, topic).run();
+        runHealthChecks(broker);
       }
     }
     System.exit(Main.run(List.of("--version")));
+  }
+
+  /** The tools that containers run every few seconds. */
+  private static void runHealthChecks(Broker broker) {
+    String server = "--bootstrap-server=127.0.0.1:" + broker.address().getPort();
+    Main.run(List.of("broker-api-versions", server));
+    Main.run(List.of("topics", "--list", server));
   }
 }

@@ -356,6 +356,7 @@ public final class BrokerSettings {
           "The segment size that the offsets topic is created with.");
 
   static {
+    TABLE.add(InitialTopic.SETTING);
     for (Setting<?> setting : ClusterSettings.TABLE.all()) {
       TABLE.add(setting);
     }

@@ -50,6 +50,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
   private final Executor loop;
   private final Framer framer;
   private final Outbox outbox;
+  private final Referrals.Watch watch;
   private final Consumer<Exchange> onProgress = this::progressed;
   private final Runnable wake = this::wake;
 
@@ -79,6 +80,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
     loop = new LoopExecutor(channel.eventLoop());
     framer = new Framer(channel.alloc(), rules.maxFrameBytes(), rules.budget(), wake);
     outbox = new Outbox(channel, this::sent);
+    watch = rules.referrals().watch(peer.listenerName(), peer.address(), channel.localAddress());
     noteProgress();
   }
 
@@ -198,6 +200,9 @@ final class Connection extends ChannelInboundHandlerAdapter {
         return false;
       }
       Exchange exchange = new Exchange(peer, loop, onProgress);
+      if (!watch.isOver()) {
+        exchange.showTo(watch);
+      }
       exchange.start(frame.nioBuffer(), rules.apis());
       rules.requestCount().increment();
       current = exchange;

@@ -13,4 +13,5 @@ record ConnectionRules(
     Clock clock,
     MemoryBudget budget,
     LongAdder requestCount,
-    RareLog refusals) {}
+    RareLog refusals,
+    Referrals referrals) {}

@@ -56,8 +56,12 @@ final class Connections {
     config = current;
     long maxIdleMs = current.get().get(BrokerSettings.CONNECTIONS_MAX_IDLE_MS);
     int maxFrameBytes = current.get().get(BrokerSettings.SOCKET_REQUEST_MAX_BYTES);
+    var referrals =
+        new Referrals(
+            current.get().nodeId(), clock, LoggerFactory.getLogger(Referrals.class)::warn);
     rules =
-        new ConnectionRules(apis, maxFrameBytes, maxIdleMs, clock, budget, requestCount, refusals);
+        new ConnectionRules(
+            apis, maxFrameBytes, maxIdleMs, clock, budget, requestCount, refusals, referrals);
     if (maxIdleMs >= 0) {
       closeIdleEvery(Math.max(10, Math.min(maxIdleMs / 4, MAX_IDLE_CHECK_INTERVAL_MS)));
     }

@@ -46,11 +46,17 @@ final class Exchange implements Call {
   private @Nullable CompletableFuture<? extends ApiMessage> outcome;
   private @Nullable Answer answer;
   private boolean settled;
+  private Referrals.@Nullable Watch watch;
 
   Exchange(Peer peer, Executor loop, Consumer<Exchange> onProgress) {
     this.peer = peer;
     this.loop = loop;
     this.onProgress = onProgress;
+  }
+
+  /** Must come before {@link #start}. */
+  void showTo(Referrals.Watch watch) {
+    this.watch = watch;
   }
 
   /** Decodes a frame and calls its handler. */
@@ -102,7 +108,11 @@ final class Exchange implements Call {
           "a " + api.name() + " request of version " + version + " is malformed: " + fault);
     }
     requestBytes = reader.heapBytes();
-    return api.handler().handle(this, request);
+    var answered = api.handler().handle(this, request);
+    if (watch != null) {
+      watch.saw(clientId, request, answered, loop);
+    }
+    return answered;
   }
 
   /** Whether the next request may start, and this one's frame be released. */
