@@ -106,6 +106,8 @@ enum ArchitectureRule {
             "server.cli",
             "server",
             "server.network",
+            "server.http",
+            "server.controls",
             "server.api",
             "server.group",
             "server.transaction",

@@ -1,0 +1,64 @@
+package dev.freshet.server.controls;
+
+import dev.freshet.server.api.Call;
+import java.net.InetSocketAddress;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Knows over which connection each group member last spoke to one broker, and so which members
+ * would have kept up their heartbeats through time that is skipped. Its monitor guards it.
+ */
+final class Presence {
+  /** Members that have gone are never heard of again, so the ones heard longest ago make room. */
+  private static final int MAX_MEMBERS = 100_000;
+
+  private record Member(String groupId, String memberId) {}
+
+  private record Word(long number, InetSocketAddress from, String clientId, String heartbeatApi) {}
+
+  private final Map<Member, Word> lastWords = new LinkedHashMap<>(16, 0.75f, true);
+  private final AtomicLong wordCount = new AtomicLong();
+
+  /** A member that is waiting to be told its id gives an empty one. */
+  synchronized void heard(String groupId, String memberId, Call call, String heartbeatApi) {
+    lastWords.put(
+        new Member(groupId, memberId),
+        new Word(
+            wordCount.incrementAndGet(), call.peer().address(), call.clientId(), heartbeatApi));
+    if (lastWords.size() > MAX_MEMBERS) {
+      lastWords.remove(lastWords.keySet().iterator().next());
+    }
+  }
+
+  /** A join is being answered, with the member's id unless it failed. */
+  synchronized void named(String groupId, String memberId, Call call, String heartbeatApi) {
+    lastWords.computeIfPresent(
+        new Member(groupId, ""),
+        (nameless, last) -> last.from().equals(call.peer().address()) ? null : last);
+    if (!memberId.isEmpty()) {
+      heard(groupId, memberId, call, heartbeatApi);
+    }
+  }
+
+  /** Tests whether a member of a group has lost its connection, or has its heartbeats refused. */
+  BiPredicate<String, String> silentOn(Host host, Faults faults) {
+    long heardBefore = wordCount.get();
+    Set<InetSocketAddress> open = host.clientAddresses();
+    return (groupId, memberId) -> {
+      Word last = lastWordOf(groupId, memberId);
+      return last == null
+          || (last.number() <= heardBefore && !open.contains(last.from()))
+          || faults.blocks(host.node().id(), last.heartbeatApi(), last.clientId());
+    };
+  }
+
+  private synchronized @Nullable Word lastWordOf(String groupId, String memberId) {
+    Word last = lastWords.get(new Member(groupId, memberId));
+    return last != null ? last : lastWords.get(new Member(groupId, ""));
+  }
+}

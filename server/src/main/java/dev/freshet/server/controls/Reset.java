@@ -1,0 +1,62 @@
+package dev.freshet.server.controls;
+
+import dev.freshet.server.metadata.BrokerImage;
+import dev.freshet.server.metadata.ConfigResource;
+import dev.freshet.server.metadata.Controller;
+import dev.freshet.server.metadata.MetadataImage;
+import dev.freshet.server.metadata.Outcome;
+import dev.freshet.server.metadata.TopicImage;
+import dev.freshet.server.metadata.TopicRef;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.protocol.Errors;
+
+/**
+ * Empties a cluster by ordinary changes of its metadata. Groups, offsets and transactions live in
+ * topics, and so go with them in the same change; the files are removed in the background.
+ */
+final class Reset {
+  private Reset() {}
+
+  static void run(Nodes nodes) {
+    Controller controller = nodes.bestInformed().controller();
+    MetadataImage image = controller.image();
+    for (ConfigResource resource : configured(image)) {
+      check(Patience.resultOf(controller.alterConfigs(resource, current -> Map.of(), false)));
+    }
+    List<TopicImage> topics = image.topics();
+    List<TopicRef> doomed =
+        topics.stream().<TopicRef>map(topic -> new TopicRef.ById(topic.id())).toList();
+    Patience.resultOf(controller.deleteTopics(doomed)).forEach(Reset::check);
+    long sequence = controller.sequence();
+    for (Node node : nodes.running()) {
+      Patience.until(
+          () -> node.controller().sequence() >= sequence || !isLive(node, controller.image()),
+          "Node " + node.id() + " has not heard of the reset.");
+    }
+  }
+
+  private static boolean isLive(Node node, MetadataImage image) {
+    BrokerImage broker = image.broker(node.id());
+    return broker != null && broker.isLive();
+  }
+
+  /** All but topics, whose configs go with them. */
+  private static List<ConfigResource> configured(MetadataImage image) {
+    List<ConfigResource> resources = new ArrayList<>();
+    for (BrokerImage broker : image.brokers()) {
+      resources.add(ConfigResource.broker(broker.nodeId()));
+    }
+    resources.add(ConfigResource.CLUSTER);
+    image.configuredGroups().forEach(groupId -> resources.add(ConfigResource.group(groupId)));
+    resources.removeIf(resource -> image.configs(resource).isEmpty());
+    return resources;
+  }
+
+  private static void check(Outcome<?> outcome) {
+    if (!outcome.succeeded() && outcome.error() != Errors.UNKNOWN_TOPIC_ID) {
+      throw ControlException.unavailable("Cannot reset: " + outcome.message());
+    }
+  }
+}
