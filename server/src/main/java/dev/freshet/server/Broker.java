@@ -10,8 +10,10 @@ import dev.freshet.server.api.groups.GroupApis;
 import dev.freshet.server.api.records.RecordApis;
 import dev.freshet.server.api.topics.TopicApis;
 import dev.freshet.server.api.transactions.TransactionApis;
+import dev.freshet.server.config.Address;
 import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.BrokerSettings;
+import dev.freshet.server.config.ClusterConfig;
 import dev.freshet.server.config.Listener;
 import dev.freshet.server.coordinator.Environment;
 import dev.freshet.server.group.GroupCoordinator;
@@ -23,6 +25,8 @@ import dev.freshet.server.partition.Partitions;
 import dev.freshet.server.partition.Upkeep;
 import dev.freshet.server.runtime.Clock;
 import dev.freshet.server.runtime.FileLimit;
+import dev.freshet.server.runtime.Links;
+import dev.freshet.server.runtime.Parts;
 import dev.freshet.server.runtime.StartupException;
 import dev.freshet.server.runtime.SystemClock;
 import dev.freshet.server.runtime.WatchedExecutor;
@@ -38,56 +42,67 @@ import dev.freshet.storage.folder.FolderException;
 import dev.freshet.storage.folder.LogStore;
 import java.net.InetSocketAddress;
 import java.security.SecureRandom;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A running broker. This class makes its parts, connects them, and stops them in reverse order. */
+/**
+ * A running node. This class makes its parts, connects them, and stops them in reverse order; a
+ * {@link Membership} adds those that depend on whether it is alone.
+ */
 public final class Broker implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
 
   private final BrokerConfig config;
+  private final Surroundings surroundings;
   private final Disk disk;
   private final Clock clock;
   private final Consumer<Throwable> onFatal;
   private final RandomGenerator random = new SecureRandom();
-
-  /** What has been started, latest first. */
-  private final Deque<AutoCloseable> parts = new ArrayDeque<>();
-
+  private final Parts parts = new Parts();
   private final List<InetSocketAddress> addresses = new ArrayList<>();
-
   private final List<Executor> loops = new ArrayList<>();
 
   private @Nullable ApiTable table;
 
-  private Broker(BrokerConfig config, Disk disk, Clock clock, Consumer<Throwable> onFatal) {
+  /** Set while this broker serves clients. */
+  private @Nullable Membership serving;
+
+  private Broker(BrokerConfig config, Surroundings surroundings) {
     this.config = config;
-    this.disk = disk;
-    this.clock = clock;
-    this.onFatal = onFatal;
+    this.surroundings = surroundings;
+    disk = surroundings.disk();
+    clock = surroundings.clock();
+    onFatal = surroundings.onFatal();
   }
 
   /**
-   * Starts a broker, and returns once it serves clients.
+   * Starts a node, and returns once it serves. In a cluster that takes a majority of the voters.
    *
    * @param onFatal told of a broken invariant, after which the broker must not be left running
    */
   public static Broker start(BrokerConfig config, Consumer<Throwable> onFatal)
       throws StartupException {
+    return start(config, () -> false, onFatal);
+  }
+
+  /** As {@link #start(BrokerConfig, Consumer)}, but it stops waiting for other nodes on request. */
+  public static Broker start(
+      BrokerConfig config, BooleanSupplier stopRequested, Consumer<Throwable> onFatal)
+      throws StartupException {
     SystemClock clock = new SystemClock();
-    Broker broker = new Broker(config, new LocalDisk(), clock, onFatal);
+    Broker broker =
+        new Broker(
+            config, new Surroundings(new LocalDisk(), clock, Links.ALL, stopRequested, onFatal));
     broker.own(clock);
     return broker.start();
   }
@@ -96,7 +111,12 @@ public final class Broker implements AutoCloseable {
   public static Broker start(
       BrokerConfig config, Disk disk, Clock clock, Consumer<Throwable> onFatal)
       throws StartupException {
-    return new Broker(config, disk, clock, onFatal).start();
+    return start(config, new Surroundings(disk, clock, Links.ALL, () -> false, onFatal));
+  }
+
+  public static Broker start(BrokerConfig config, Surroundings surroundings)
+      throws StartupException {
+    return new Broker(config, surroundings).start();
   }
 
   private Broker start() throws StartupException {
@@ -119,15 +139,36 @@ public final class Broker implements AutoCloseable {
     var initialTopics = new InitialTopics(config);
     DataHome home = own(DataHome.claim(disk, config));
     home.folders().requireNode(config.nodeId());
+    home.requireConfiguredCluster();
     NetworkServer network = own(NetworkServer.bind(config, clock));
-    String clusterId = home.clusterId(random);
     WorkerPool ioPool =
         own(new WorkerPool("freshet-io", config.get(BrokerSettings.NUM_IO_THREADS), onFatal));
-    Controller controller =
-        own(Controller.open(disk, home.metadataFolder(), config, clusterId, ioPool, random));
-    home.requireNoneMissing(controller.image());
-    home.format(clusterId, random);
+    Membership membership =
+        config.cluster().isClustered()
+            ? new ClusterNode(config, surroundings, home, ioPool, random, parts)
+            : new SingleNode(config, disk, home, ioPool, random, parts);
+    Controller controller = membership.open();
+    if (config.cluster().isBroker()) {
+      serveClients(membership, controller, network, ioPool, initialTopics);
+    }
+    for (String warning : config.warnings()) {
+      LOG.warn("{}", warning);
+    }
+    LOG.info(
+        "Freshet is ready on {}, as node {} of cluster {}, with data in {}",
+        listenersAsBound(network),
+        config.nodeId(),
+        controller.image().clusterId(),
+        config.logDirs());
+  }
 
+  private void serveClients(
+      Membership membership,
+      Controller controller,
+      NetworkServer network,
+      WorkerPool ioPool,
+      InitialTopics initialTopics)
+      throws StartupException, FolderException {
     int syncThreads = config.get(BrokerSettings.FRESHET_SYNC_THREADS);
     WorkerPool syncPool = own(new WorkerPool("freshet-sync", syncThreads, onFatal));
     WatchedExecutor syncs = new WatchedExecutor(syncPool);
@@ -139,10 +180,7 @@ public final class Broker implements AutoCloseable {
                 config.logDirs(),
                 config.get(BrokerSettings.FRESHET_DISK_RESERVE_BYTES)));
     Partitions partitions = new Partitions(store, tools);
-    partitions.recover(controller.image(), ioPool, config.get(BrokerSettings.NUM_IO_THREADS));
-    home.requireMetadataAsNewAs(partitions.all());
-    own(() -> partitions.checkpointAll(syncPool, syncThreads));
-    own(ioPool); // Its last appends must come before that checkpoint.
+    membership.recover(partitions, endpoints(network), syncPool);
     Upkeep upkeep =
         own(new Upkeep(partitions, store, controller, tools, network::requestCount, onFatal));
     controller.subscribe(partitions);
@@ -155,16 +193,20 @@ public final class Broker implements AutoCloseable {
     requestPath.add(syncs::afterRunningTasks);
     Environment environment = new Environment(clock, ioPool, requestPath, onFatal);
     GroupCoordinator groups =
-        own(GroupCoordinator.start(controller, partitions, environment, random, null));
+        own(
+            GroupCoordinator.start(
+                controller, partitions, environment, random, membership.peers()));
     var markers =
         LocalMarkers.of(partitions, groups::endTransaction, controller::image, environment);
     TransactionCoordinator transactions =
-        own(TransactionCoordinator.start(controller, partitions, markers, environment, null));
-    String endpoints = register(controller, network, home);
+        own(
+            TransactionCoordinator.start(
+                controller, partitions, markers, environment, membership.peers()));
 
     Authorizer authorizer = Authorizer.NONE;
     List<Api<?>> apis = new ArrayList<>();
     apis.addAll(ClusterApis.of(controller, partitions));
+    apis.addAll(membership.apis());
     apis.addAll(TopicApis.of(controller));
     apis.addAll(ConfigApis.of(controller));
     apis.addAll(GroupApis.of(groups, controller));
@@ -173,20 +215,13 @@ public final class Broker implements AutoCloseable {
         RecordApis.of(
             partitions, store, tools, transactions.gate(), controller::image, recordIo, random));
 
-    initialTopics.create(controller);
     own(network); // Clients go first.
     table = new ApiTable(apis, controller::image, authorizer);
-    network.serve(table, () -> controller.image().brokerConfig());
+    serving = membership;
+    membership.serve(
+        () -> network.serve(requireNonNull(table), () -> controller.image().brokerConfig()),
+        initialTopics);
     upkeep.start();
-    for (String warning : config.warnings()) {
-      LOG.warn("{}", warning);
-    }
-    LOG.info(
-        "Freshet is ready on {}, as node {} of cluster {}, with data in {}",
-        endpoints,
-        config.nodeId(),
-        clusterId,
-        config.logDirs());
   }
 
   private OpenFiles openFiles() {
@@ -196,31 +231,32 @@ public final class Broker implements AutoCloseable {
         : new OpenFiles(disk, FileLimit.SAFE, new FileLimit(0)::logFiles);
   }
 
-  /** Records this start in the metadata, and returns the listeners as the log shows them. */
-  private String register(Controller controller, NetworkServer network, DataHome home)
-      throws StartupException, FolderException {
+  /** What clients and other brokers are told of each listener. */
+  private Map<String, Endpoint> endpoints(NetworkServer network) {
     Map<String, Endpoint> endpoints = new HashMap<>();
-    List<String> shown = new ArrayList<>();
     for (Listener listener : config.listeners()) {
       InetSocketAddress address = network.addressOf(listener);
       int advertisedPort =
           listener.advertisedPort() == 0 ? address.getPort() : listener.advertisedPort();
       addresses.add(address);
       endpoints.put(listener.name(), new Endpoint(listener.advertisedHost(), advertisedPort));
-      shown.add(
-          listener.name() + "://" + NetworkServer.hostAndPort(listener.host(), address.getPort()));
     }
-    String rack = config.get(BrokerSettings.BROKER_RACK).orElse(null);
-    try {
-      controller.registerBroker(config.nodeId(), endpoints, rack, home.directories()).join();
-    } catch (CompletionException e) {
-      throw new StartupException(
-          "Cannot write the metadata in "
-              + home.metadataFolder()
-              + ": "
-              + e.getCause()
-              + ". Free space or mend the disk.",
-          e);
+    return endpoints;
+  }
+
+  private String listenersAsBound(NetworkServer network) {
+    List<String> shown = new ArrayList<>();
+    for (Listener listener : config.listeners()) {
+      int port = network.addressOf(listener).getPort();
+      shown.add(listener.name() + "://" + NetworkServer.hostAndPort(listener.host(), port));
+    }
+    ClusterConfig cluster = config.cluster();
+    if (cluster.isClustered() && cluster.isController()) {
+      Address bound = cluster.controllerBindAddress();
+      shown.add(
+          cluster.controllerListener()
+              + "://"
+              + NetworkServer.hostAndPort(bound.host(), bound.port()));
     }
     return String.join(", ", shown);
   }
@@ -237,27 +273,30 @@ public final class Broker implements AutoCloseable {
             .toArray(CompletableFuture<?>[]::new));
   }
 
-  /** Where the first listener is bound. */
+  /** Where the first listener for clients is bound. */
   public InetSocketAddress address() {
     return addresses.get(0);
   }
 
-  /** Takes over a part; if it is already owned, it moves to the front of the order of stopping. */
   private <T extends AutoCloseable> T own(T part) {
-    parts.remove(part);
-    parts.push(part);
-    return part;
+    return parts.own(part);
+  }
+
+  /** Stops without first handing leadership to other brokers. */
+  public synchronized void abort() {
+    serving = null;
+    parts.close();
   }
 
   /** Stops cleanly: all that was appended is synced, and the next start has nothing to recover. */
   @Override
   public synchronized void close() {
-    for (AutoCloseable part = parts.poll(); part != null; part = parts.poll()) {
-      try {
-        part.close();
-      } catch (Exception e) {
-        LOG.warn("A part of the broker did not stop cleanly", e);
+    try {
+      if (serving != null) {
+        serving.handOver();
       }
+    } finally {
+      abort();
     }
   }
 }

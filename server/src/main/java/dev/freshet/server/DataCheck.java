@@ -4,6 +4,7 @@ import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.StoredMetadata;
 import dev.freshet.server.partition.LogIds;
+import dev.freshet.server.quorum.QuorumFolder;
 import dev.freshet.server.runtime.FileLimit;
 import dev.freshet.server.runtime.StartupException;
 import dev.freshet.storage.batch.Decompressors;
@@ -13,6 +14,7 @@ import dev.freshet.storage.disk.Disk;
 import dev.freshet.storage.disk.OpenFiles;
 import dev.freshet.storage.folder.DataFolder;
 import dev.freshet.storage.folder.FolderException;
+import dev.freshet.storage.folder.LogDirectory;
 import dev.freshet.storage.folder.LogStore;
 import dev.freshet.storage.log.LogId;
 import java.io.IOException;
@@ -64,6 +66,13 @@ public final class DataCheck implements AutoCloseable {
                 () ->
                     new StartupException(
                         "There is no data of Freshet in " + config.logDirs() + ". Set log.dirs."));
+    List<Path> folders =
+        config.logDirs().stream().filter(home.folders().identities()::containsKey).toList();
+    LogStore store = new LogStore(files, folders, 0);
+    if (home.belongsToCluster()) {
+      findLogsOfCluster(store, report);
+      return;
+    }
     StoredMetadata metadata =
         StoredMetadata.load(files.disk(), home.metadataFolder(), config, clusterId);
     if (metadata.tornTailBytes() > 0) {
@@ -71,15 +80,32 @@ public final class DataCheck implements AutoCloseable {
     }
     MetadataImage image = metadata.image();
     home.requireNoneMissing(image);
-    List<Path> folders =
-        config.logDirs().stream().filter(home.folders().identities()::containsKey).toList();
-    LogStore store = new LogStore(files, folders, 0);
     Set<LogId> live = LogIds.liveIn(image);
     store.reconcile(live, LogIds.deletedIn(image));
     for (LogId id : live) {
       DataFolder folder = store.folderThatHeld(id);
       if (folder != null) {
         targets.add(new Target(folder, id));
+      }
+    }
+  }
+
+  /**
+   * Only a running quorum knows which topics there are, so this takes the folders at their word.
+   */
+  private void findLogsOfCluster(LogStore store, CheckReport report) throws StartupException {
+    new QuorumFolder(store.files().disk(), home.metadataFolder()).verify();
+    report.note(
+        "This node is in a cluster, so the check cannot tell whether a whole partition is missing"
+            + " or belongs to no topic.");
+    for (DataFolder folder : store.folders()) {
+      for (LogId id : folder.found().values()) {
+        Path directory = folder.path().resolve(id.name());
+        if (!LogDirectory.isUnlabelled(id)) {
+          targets.add(new Target(folder, id));
+        } else {
+          report.note(directory + " has no readable partition.metadata, and is skipped.");
+        }
       }
     }
   }

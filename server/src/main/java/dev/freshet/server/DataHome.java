@@ -5,6 +5,7 @@ import dev.freshet.server.config.BrokerSettings;
 import dev.freshet.server.metadata.BrokerImage;
 import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.partition.Partition;
+import dev.freshet.server.quorum.QuorumFolder;
 import dev.freshet.server.runtime.Ids;
 import dev.freshet.storage.disk.Disk;
 import dev.freshet.storage.folder.FolderClaim;
@@ -12,6 +13,7 @@ import dev.freshet.storage.folder.FolderException;
 import dev.freshet.storage.folder.FolderIdentity;
 import dev.freshet.storage.log.Log;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -19,16 +21,19 @@ import java.util.Map;
 import java.util.Set;
 import java.util.random.RandomGenerator;
 import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
 
 /** A broker's data folders taken together: whose they are, and which holds the metadata. */
 final class DataHome implements AutoCloseable {
   private static final String METADATA_FOLDER = "__freshet_metadata";
 
+  private final Disk disk;
   private final BrokerConfig config;
   private final FolderClaim claim;
   private final Path metadataFolder;
 
-  private DataHome(BrokerConfig config, FolderClaim claim, Path metadataFolder) {
+  private DataHome(Disk disk, BrokerConfig config, FolderClaim claim, Path metadataFolder) {
+    this.disk = disk;
     this.config = config;
     this.claim = claim;
     this.metadataFolder = metadataFolder;
@@ -45,7 +50,7 @@ final class DataHome implements AutoCloseable {
         metadata = folder.resolve(METADATA_FOLDER);
       }
     }
-    return new DataHome(config, FolderClaim.take(disk, List.copyOf(folders)), metadata);
+    return new DataHome(disk, config, FolderClaim.take(disk, List.copyOf(folders)), metadata);
   }
 
   FolderClaim folders() {
@@ -56,9 +61,52 @@ final class DataHome implements AutoCloseable {
     return metadataFolder;
   }
 
-  /** The folders' cluster id, or a new one if all are empty. */
+  /** Whether the node has joined a cluster, after which a local metadata log is stale. */
+  boolean belongsToCluster() {
+    return disk.exists(metadataFolder.resolve(QuorumFolder.NAME).resolve(QuorumFolder.CHARTER));
+  }
+
+  /** Refuses folders of another cluster than the one that the settings name. */
+  void requireConfiguredCluster() throws FolderException {
+    String stored = claim.clusterId().orElse(null);
+    String configured = config.cluster().clusterId().orElse(null);
+    if (stored != null && configured != null && !stored.equals(configured)) {
+      throw new FolderException(
+          "The data in "
+              + config.logDirs()
+              + " belongs to cluster "
+              + stored
+              + ", but CLUSTER_ID or cluster.id is "
+              + configured
+              + ". Correct or remove that, or set log.dirs to another folder.");
+    }
+  }
+
+  /**
+   * For a single node: the folders' cluster id, or if all are empty the configured or a new one.
+   */
   String clusterId(RandomGenerator random) {
-    return claim.clusterId().isPresent() ? claim.clusterId().get() : Ids.random(random).toString();
+    String known = claim.clusterId().orElse(config.cluster().clusterId().orElse(null));
+    return known != null ? known : Ids.random(random).toString();
+  }
+
+  /** The id of the data folder that holds the metadata; null if that is new. */
+  @Nullable Uuid metadataDirectoryId() throws FolderException {
+    for (Map.Entry<Uuid, String> folder : directories().entrySet()) {
+      if (Path.of(folder.getValue()).equals(metadataFolder.getParent())) {
+        return folder.getKey();
+      }
+    }
+    return null;
+  }
+
+  /** In a cluster, a broker that has lost every folder is rebuilt from the other replicas. */
+  void requireAllOrNoneMissing(MetadataImage image) throws FolderException {
+    BrokerImage before = image.broker(config.nodeId());
+    if (before != null
+        && !Collections.disjoint(before.directories().keySet(), directories().keySet())) {
+      requireNoneMissing(image);
+    }
   }
 
   /**
@@ -103,9 +151,20 @@ final class DataHome implements AutoCloseable {
     }
   }
 
-  /** Creates and labels the folders that are new. */
-  void format(String clusterId, RandomGenerator random) throws FolderException {
-    claim.format(clusterId, config.nodeId(), () -> Ids.random(random).toString());
+  /**
+   * Creates and labels the folders that are new.
+   *
+   * @param metadataId for the one with the metadata, if the quorum already knows it by one
+   */
+  void format(String clusterId, @Nullable Uuid metadataId, RandomGenerator random)
+      throws FolderException {
+    Path home = metadataFolder.getParent();
+    claim.format(
+        clusterId,
+        config.nodeId(),
+        folder ->
+            (metadataId != null && folder.equals(home) ? metadataId : Ids.random(random))
+                .toString());
   }
 
   /** The path of each labelled folder, by its id. */

@@ -114,6 +114,7 @@ enum ArchitectureRule {
             "server.coordinator",
             "server.replication",
             "server.partition",
+            "server.quorum",
             "server.metadata",
             "server.client",
             "server.security",

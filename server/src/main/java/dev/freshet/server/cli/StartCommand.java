@@ -26,6 +26,11 @@ final class StartCommand {
         LoggerFactory.getLogger(StartCommand.class).info(READY_IN_KAFKAS_WORDS);
       }
       stopRequests.acquireUninterruptibly();
+    } catch (StartupException e) {
+      if (stopRequests.availablePermits() == 0) {
+        throw e;
+      }
+      LoggerFactory.getLogger(StartCommand.class).info("{}", e.getMessage());
     }
     return Main.SUCCESS;
   }
@@ -39,7 +44,7 @@ final class StartCommand {
     StopSignals.handle(stopRequests::release);
     BrokerConfig config = Arguments.parse(words, Set.of()).brokerConfig();
     preloading.await();
-    return Broker.start(config, StartCommand::halt);
+    return Broker.start(config, () -> stopRequests.availablePermits() > 0, StartCommand::halt);
   }
 
   private static void onUncaught(Thread thread, Throwable error) {

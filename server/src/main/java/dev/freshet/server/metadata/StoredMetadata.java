@@ -46,6 +46,22 @@ public final class StoredMetadata {
     }
   }
 
+  public static boolean exists(Disk disk, Path folder) {
+    return disk.exists(folder.resolve(LogFile.NAME));
+  }
+
+  /** Puts a log that a cluster has taken over where no start will read it again. */
+  public static void retire(Disk disk, Path folder) throws StartupException {
+    try {
+      if (exists(disk, folder)) {
+        disk.rename(folder.resolve(LogFile.NAME), folder.resolve(LogFile.NAME + ".imported"));
+        disk.syncDirectory(folder);
+      }
+    } catch (IOException e) {
+      throw new StartupException("Cannot write the metadata in " + folder + ": " + e, e);
+    }
+  }
+
   private static List<MetadataRecord> decode(Path file, LogFile.Entry entry, EntryParts parts)
       throws StartupException {
     try {

@@ -58,7 +58,7 @@ final class Life implements AutoCloseable {
     Path metadata = config.metadataLogDir().resolve("__freshet_metadata");
     controller = Controller.open(disk, metadata, config, "cluster", tasks, random);
     requireKnownFolders(config);
-    claim.format("cluster", config.nodeId(), () -> Ids.random(random).toString());
+    claim.format("cluster", config.nodeId(), unlabelled -> Ids.random(random).toString());
     store = new LogStore(new OpenFiles(disk, 1 << random.nextInt(8)), config.logDirs(), 4096);
     partitions = new Partitions(store, new PartitionTools(decompressors, tasks, clock));
     try (var unusedPool = new WorkerPool("recovery", 1, fatal::add)) {

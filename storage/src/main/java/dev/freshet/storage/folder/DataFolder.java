@@ -100,7 +100,7 @@ public final class DataFolder implements LogHome {
     return Collections.unmodifiableSet(logs);
   }
 
-  Map<String, LogId> found() {
+  public Map<String, LogId> found() {
     return found;
   }
 

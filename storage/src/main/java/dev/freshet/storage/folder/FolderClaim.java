@@ -10,7 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -139,7 +139,7 @@ public final class FolderClaim implements AutoCloseable {
   }
 
   /** Creates, locks and labels the folders that are new. */
-  public void format(String clusterId, int nodeId, Supplier<String> newDirectoryId)
+  public void format(String clusterId, int nodeId, Function<Path, String> newDirectoryId)
       throws FolderException {
     for (Path folder : folders) {
       try {
@@ -150,7 +150,8 @@ public final class FolderClaim implements AutoCloseable {
           lock(folder);
         }
         if (!identities.containsKey(folder)) {
-          FolderIdentity identity = new FolderIdentity(clusterId, nodeId, newDirectoryId.get());
+          FolderIdentity identity =
+              new FolderIdentity(clusterId, nodeId, newDirectoryId.apply(folder));
           identity.write(disk, folder);
           identities.put(folder, identity);
         }

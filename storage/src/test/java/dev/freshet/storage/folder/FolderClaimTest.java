@@ -24,7 +24,7 @@ class FolderClaimTest {
     try (FolderClaim claim = FolderClaim.take(disk, List.of(folder))) {
       assertThat(claim.clusterId()).isEmpty();
       assertThat(parent).isEmptyDirectory();
-      claim.format("cluster", 7, () -> "directory");
+      claim.format("cluster", 7, unlabelled -> "directory");
     }
 
     try (FolderClaim claim = FolderClaim.take(disk, List.of(folder))) {
@@ -81,7 +81,7 @@ class FolderClaimTest {
   private Path formatted(String name, String clusterId, String directoryId) throws FolderException {
     Path folder = parent.resolve(name);
     try (FolderClaim claim = FolderClaim.take(disk, List.of(folder))) {
-      claim.format(clusterId, 1, () -> directoryId);
+      claim.format(clusterId, 1, unlabelled -> directoryId);
     }
     return folder;
   }

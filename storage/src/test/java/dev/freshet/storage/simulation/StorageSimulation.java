@@ -187,7 +187,7 @@ final class StorageSimulation {
 
   private void open() throws FolderException, IOException {
     claim = FolderClaim.take(disk, folders);
-    claim.format("cluster", 1, () -> "folder" + random.nextLong());
+    claim.format("cluster", 1, unlabelled -> "folder" + random.nextLong());
     if (random.nextInt(5) == 0 && !models.isEmpty()) {
       deleteIndexes(Choices.oneOf(random, models).id);
     }
