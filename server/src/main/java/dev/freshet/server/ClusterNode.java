@@ -27,7 +27,6 @@ import dev.freshet.server.runtime.WorkerPool;
 import dev.freshet.storage.disk.Disk;
 import dev.freshet.storage.folder.FolderException;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -97,13 +96,13 @@ final class ClusterNode implements Membership {
   private Heritage heritage() throws StartupException, FolderException {
     Disk disk = surroundings.disk();
     String clusterId = home.folders().clusterId().orElse(null);
-    ByteBuffer single = null;
+    byte[] single = null;
     if (clusterId != null
         && !home.belongsToCluster()
         && StoredMetadata.exists(disk, home.metadataFolder())) {
       StoredMetadata stored = StoredMetadata.load(disk, home.metadataFolder(), config, clusterId);
       home.requireNoneMissing(stored.image());
-      single = ByteBuffer.wrap(stored.snapshot());
+      single = stored.snapshot();
     }
     return new Heritage(clusterId, home.metadataDirectoryId(), single);
   }

@@ -7,7 +7,6 @@ import dev.freshet.server.runtime.Ids;
 import dev.freshet.server.runtime.StartWait;
 import dev.freshet.server.runtime.StartupException;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -132,7 +131,7 @@ final class Entrance {
   private Charter found(Formation.Found found) throws IOException {
     String clusterId =
         found.clusterId().isEmpty() ? Ids.random(random).toString() : found.clusterId();
-    ByteBuffer single = heritage.singleNode();
+    byte[] single = heritage.singleNode();
     LOG.info(
         "Forming cluster {} {}",
         clusterId,
@@ -141,7 +140,7 @@ final class Entrance {
             : "from this single node's metadata");
     return commit(
         new Charter(clusterId, Ids.random(random), found.voters()),
-        single == null ? null : History.startingWith(1, single.array()));
+        single == null ? null : History.startingWith(1, single));
   }
 
   private Charter commit(Charter chosen, @Nullable History seed) throws IOException {

@@ -1,6 +1,5 @@
 package dev.freshet.server.quorum;
 
-import java.nio.ByteBuffer;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
@@ -11,5 +10,6 @@ import org.jspecify.annotations.Nullable;
  * @param directoryId of the one with the metadata; null if that is new
  * @param singleNode a snapshot of its metadata, if it has been a single node until now
  */
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
 public record Heritage(
-    @Nullable String clusterId, @Nullable Uuid directoryId, @Nullable ByteBuffer singleNode) {}
+    @Nullable String clusterId, @Nullable Uuid directoryId, byte @Nullable [] singleNode) {}

@@ -8,6 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** What a controller does with the log for as long as it leads. The loop owns its state. */
+@SuppressWarnings("CollectionUndefinedEquality") // Futures are meant to be told apart by identity.
 final class LeaderTerm {
   static final long POLL_MS = 1000;
 

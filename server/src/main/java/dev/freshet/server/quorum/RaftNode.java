@@ -149,7 +149,9 @@ final class RaftNode implements AutoCloseable {
               // Ratis learns that a voter lacks nothing only when it accepts an entry.
               return reply.isDone()
                   ? reply
-                  : submit(Command.barrier()).handle((done, failure) -> reply).thenCompose(r -> r);
+                  : submit(Command.barrier())
+                      .handle((done, failure) -> true)
+                      .thenCompose(any -> reply);
             })
         .thenAccept(RaftNode::requireSuccess);
   }
