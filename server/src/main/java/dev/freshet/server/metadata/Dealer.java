@@ -110,7 +110,18 @@ public final class Dealer {
   private static int compareAsFollowers(Seat one, Seat other, List<Seat> taken) {
     int order = Boolean.compare(other.broker.isActive(), one.broker.isActive());
     order = order != 0 ? order : inSameRack(one, taken) - inSameRack(other, taken);
-    return order != 0 ? order : compareLoads(one, other);
+    if (order != 0 || taken.size() != 1) {
+      return order != 0 ? order : compareLoads(one, other);
+    }
+    // The second replica is the leader's heir. Exact loads would pair the same brokers every round.
+    order = roughly(one.topicReplicas, other.topicReplicas);
+    return order != 0 ? order : roughly(one.replicas, other.replicas);
+  }
+
+  /** Compares counts, and overlooks a difference that is slight beside them. */
+  private static int roughly(int one, int other) {
+    int slight = Math.min(4, Math.min(one, other) / 20);
+    return Math.abs(one - other) <= slight ? 0 : one - other;
   }
 
   private static int compareLoads(Seat one, Seat other) {

@@ -3,10 +3,15 @@ package dev.freshet.server.metadata;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import dev.freshet.server.metadata.MetadataRecord.BrokerChanged;
 import dev.freshet.server.metadata.MetadataRecord.BrokerRegistered;
 import dev.freshet.server.metadata.MetadataRecord.ConfigsSet;
 import dev.freshet.server.metadata.MetadataRecord.DeletionForgotten;
+import dev.freshet.server.metadata.MetadataRecord.FoldersRemoved;
+import dev.freshet.server.metadata.MetadataRecord.LevelSupported;
+import dev.freshet.server.metadata.MetadataRecord.NodeRemoved;
 import dev.freshet.server.metadata.MetadataRecord.PartitionsAdded;
+import dev.freshet.server.metadata.MetadataRecord.PartitionsChanged;
 import dev.freshet.server.metadata.MetadataRecord.ProducerIdsReserved;
 import dev.freshet.server.metadata.MetadataRecord.TopicCreated;
 import dev.freshet.server.metadata.MetadataRecord.TopicDeleted;
@@ -45,6 +50,41 @@ class RecordCodecTest {
             new TopicCreated(new TopicImage("t", ID, PARTITIONS, Map.of("k", ""))),
             "0200 0000000174" + ID_HEX + PARTITIONS_HEX + "00000001 000000016b 00000000"),
         arguments(new PartitionsAdded(ID, PARTITIONS), "0300" + ID_HEX + PARTITIONS_HEX),
+        arguments(
+            new BrokerChanged(
+                new BrokerImage(
+                    3,
+                    Map.of(),
+                    null,
+                    Map.of(),
+                    9,
+                    BrokerImage.State.FENCED,
+                    new BrokerImage.Traits("L", 2, 5, true))),
+            "2000 00000003 00000000 00 00000000 0000000000000009 0000000646454e434544 000000014c"
+                + "00000002 0000000000000005 01"),
+        arguments(new LevelSupported(3, 1), "2100 00000003 00000001"),
+        arguments(new NodeRemoved(3), "2200 00000003"),
+        arguments(
+            new PartitionsChanged(
+                ID,
+                Map.of(
+                    8,
+                    new PartitionImage(
+                        List.of(4),
+                        List.of(),
+                        -1,
+                        6,
+                        7,
+                        List.of(1),
+                        List.of(2),
+                        List.of(3),
+                        List.of(4),
+                        List.of(5)))),
+            "2300"
+                + ID_HEX
+                + "00000001 00000008 0000000100000004 00000000 ffffffff 00000006 00000007"
+                + "0000000100000001 0000000100000002 0000000100000003 0000000100000004 0000000100000005"),
+        arguments(new FoldersRemoved(ID, 3), "2400" + ID_HEX + "00000003"),
         arguments(new TopicDeleted(ID), "0400" + ID_HEX),
         arguments(new DeletionForgotten(ID), "0500" + ID_HEX),
         arguments(
