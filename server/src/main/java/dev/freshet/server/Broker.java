@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.server.api.Api;
 import dev.freshet.server.api.ApiTable;
+import dev.freshet.server.api.acls.AclApis;
 import dev.freshet.server.api.cluster.ClusterApis;
 import dev.freshet.server.api.configs.ConfigApis;
 import dev.freshet.server.api.groups.GroupApis;
+import dev.freshet.server.api.quotas.QuotaApis;
 import dev.freshet.server.api.records.RecordApis;
 import dev.freshet.server.api.topics.TopicApis;
 import dev.freshet.server.api.transactions.TransactionApis;
@@ -203,12 +205,13 @@ public final class Broker implements AutoCloseable {
             TransactionCoordinator.start(
                 controller, partitions, markers, environment, membership.peers()));
 
-    Authorizer authorizer = Authorizer.NONE;
+    Authorizer authorizer = AccessControl.authorizerOf(controller, clock);
     List<Api<?>> apis = new ArrayList<>();
     apis.addAll(ClusterApis.of(controller, partitions));
     apis.addAll(membership.apis());
     apis.addAll(TopicApis.of(controller));
     apis.addAll(ConfigApis.of(controller));
+    apis.addAll(AclApis.of(controller, ioPool));
     apis.addAll(GroupApis.of(groups, controller));
     apis.addAll(TransactionApis.of(transactions, groups, markers, controller::image, environment));
     apis.addAll(
@@ -216,7 +219,7 @@ public final class Broker implements AutoCloseable {
             partitions, store, tools, transactions.gate(), controller::image, recordIo, random));
 
     own(network); // Clients go first.
-    table = new ApiTable(apis, controller::image, authorizer);
+    table = new ApiTable(QuotaApis.around(apis, controller, clock), controller::image, authorizer);
     serving = membership;
     membership.serve(
         () -> network.serve(requireNonNull(table), () -> controller.image().brokerConfig()),

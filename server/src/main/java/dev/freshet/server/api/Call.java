@@ -31,6 +31,9 @@ public interface Call {
    */
   void holds(long sizeBytes);
 
+  /** Before the answer is ready: the connection starts no further request for so long. */
+  void pauseRequests(int durationMs);
+
   /** Keeps the answer from being sent, as a Produce with acks=0 asks. */
   void dropAnswer();
 

@@ -369,6 +369,9 @@ public final class BrokerSettings {
     for (Setting<?> setting : ConsumerGroupSettings.TABLE.all()) {
       TABLE.add(setting);
     }
+    for (Setting<?> setting : AccessSettings.TABLE.all()) {
+      TABLE.add(setting);
+    }
     for (Setting<?> topicSetting : TopicSettings.all()) {
       for (Synonym synonym : topicSetting.synonyms()) {
         TABLE.add(synonym.setting());

@@ -22,10 +22,9 @@ final class ForeignKeys {
 
   static final List<Refused> REFUSED =
       List.of(
-          new Refused("authorizer.class.name", "", "authorizer"),
           new Refused("create.topic.policy.class.name", "", "policy plug-ins"),
           new Refused("alter.config.policy.class.name", "", "policy plug-ins"),
-          new Refused("client.quota.callback.class", "", "quotas"),
+          new Refused("client.quota.callback.class", "", "quota plug-ins"),
           new Refused("max.connections.per.ip", NO_LIMIT, "connection limit per address"),
           new Refused("max.connections.per.ip.overrides", "", "connection limit per address"),
           new Refused("max.connection.creation.rate", NO_LIMIT, "limit on the connection rate"),

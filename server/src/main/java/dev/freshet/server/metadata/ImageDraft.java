@@ -3,6 +3,7 @@ package dev.freshet.server.metadata;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.server.config.BrokerConfig;
+import dev.freshet.server.metadata.MetadataRecord.AccessRecord;
 import dev.freshet.server.metadata.MetadataRecord.BrokerChanged;
 import dev.freshet.server.metadata.MetadataRecord.BrokerRegistered;
 import dev.freshet.server.metadata.MetadataRecord.ConfigsSet;
@@ -31,6 +32,7 @@ final class ImageDraft {
   private final List<TopicImage> deleted = new ArrayList<>();
   private SortedTree<Integer, BrokerImage> brokers;
   private Topics topics;
+  private AccessImage access;
   private SortedTree<Integer, LevelSupported> levels;
   private SortedTree<Uuid, Deletion> deletedTopicIds;
   private SortedTree<ConfigResource, ConfigsSet> configs;
@@ -43,6 +45,7 @@ final class ImageDraft {
     brokers = base.brokers;
     levels = base.levels;
     topics = base.topics;
+    access = base.access();
     deletedTopicIds = base.deletedTopicIds;
     configs = base.configs;
     nextProducerId = base.nextProducerId;
@@ -78,6 +81,8 @@ final class ImageDraft {
       delete(deletion.topicId());
     } else if (record instanceof DeletionForgotten forgotten) {
       deletedTopicIds = deletedTopicIds.without(forgotten.topicId());
+    } else if (record instanceof AccessRecord change) {
+      access = access.with(change);
     } else if (record instanceof ConfigsSet set) {
       setConfigs(set.resource(), Map.copyOf(set.configs()));
     } else {
@@ -160,6 +165,7 @@ final class ImageDraft {
         brokers,
         levels,
         topics,
+        access,
         deletedTopicIds,
         configs,
         nextProducerId);

@@ -26,6 +26,7 @@ public final class MetadataImage {
   final SortedTree<Integer, BrokerImage> brokers;
   final SortedTree<Integer, LevelSupported> levels;
   final Topics topics;
+  private final AccessImage access;
   final SortedTree<Uuid, Deletion> deletedTopicIds;
 
   /** Of everything but topics, whose configs come and go with them. */
@@ -39,6 +40,7 @@ public final class MetadataImage {
       SortedTree<Integer, BrokerImage> brokers,
       SortedTree<Integer, LevelSupported> levels,
       Topics topics,
+      AccessImage access,
       SortedTree<Uuid, Deletion> deletedTopicIds,
       SortedTree<ConfigResource, ConfigsSet> configs,
       long nextProducerId) {
@@ -47,6 +49,7 @@ public final class MetadataImage {
     this.brokers = brokers;
     this.levels = levels;
     this.topics = topics;
+    this.access = access;
     this.deletedTopicIds = deletedTopicIds;
     this.configs = configs;
     this.nextProducerId = nextProducerId;
@@ -59,6 +62,7 @@ public final class MetadataImage {
         new SortedTree<>(),
         new SortedTree<>(),
         Topics.NONE,
+        AccessImage.NONE,
         new SortedTree<>(),
         new SortedTree<>(),
         0);
@@ -139,6 +143,11 @@ public final class MetadataImage {
     return topics.byName().valuesFrom(firstName, limit);
   }
 
+  /** The ACLs and client quotas. */
+  public AccessImage access() {
+    return access;
+  }
+
   /** The partitions of all topics together. */
   public int partitionCount() {
     return topics.partitionCount();
@@ -185,6 +194,7 @@ public final class MetadataImage {
               : new BrokerChanged(broker));
     }
     records.addAll(levels.values());
+    access.addSnapshotTo(records);
     for (TopicImage topic : topics()) {
       records.add(new TopicCreated(topic));
       Map<Integer, PartitionImage> unusual = new HashMap<>();

@@ -1,5 +1,6 @@
 package dev.freshet.server.metadata;
 
+import dev.freshet.server.security.acl.Acl;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.Uuid;
@@ -54,6 +55,16 @@ public sealed interface MetadataRecord {
   /** Replaces all the configs of a resource. */
   record ConfigsSet(ConfigResource resource, Map<String, String> configs)
       implements MetadataRecord {}
+
+  /** A change to the {@link AccessImage}. */
+  sealed interface AccessRecord extends MetadataRecord {}
+
+  record AclAdded(Acl acl) implements AccessRecord {}
+
+  record AclRemoved(Acl acl) implements AccessRecord {}
+
+  /** Replaces all the quotas of an entity. */
+  record QuotasSet(QuotaEntity entity, Map<String, Double> quotas) implements AccessRecord {}
 
   /** Every producer id below this one may be in use. */
   record ProducerIdsReserved(long nextProducerId) implements MetadataRecord {}

@@ -2,6 +2,7 @@ package dev.freshet.server.metadata;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.freshet.server.metadata.MetadataRecord.AccessRecord;
 import dev.freshet.server.metadata.MetadataRecord.BrokerChanged;
 import dev.freshet.server.metadata.MetadataRecord.BrokerRegistered;
 import dev.freshet.server.metadata.MetadataRecord.ConfigsSet;
@@ -97,6 +98,8 @@ final class RecordCodec {
       writeUuid(begin(out, TOPIC_DELETED), deleted.topicId());
     } else if (record instanceof DeletionForgotten forgotten) {
       writeUuid(begin(out, DELETION_FORGOTTEN), forgotten.topicId());
+    } else if (record instanceof AccessRecord access) {
+      AccessRecordCodec.write(out, access);
     } else if (record instanceof ConfigsSet set) {
       writeString(begin(out, CONFIGS_SET), set.resource().type().name());
       writeString(out, set.resource().name());
@@ -106,7 +109,7 @@ final class RecordCodec {
     }
   }
 
-  private static DataOutputStream begin(DataOutputStream out, int type) throws IOException {
+  static DataOutputStream begin(DataOutputStream out, int type) throws IOException {
     out.writeByte(type);
     out.writeByte(VERSION);
     return out;
@@ -132,6 +135,10 @@ final class RecordCodec {
       case PARTITIONS_ADDED -> new PartitionsAdded(readUuid(in), readPartitions(in));
       case TOPIC_DELETED -> new TopicDeleted(readUuid(in));
       case DELETION_FORGOTTEN -> new DeletionForgotten(readUuid(in));
+      case AccessRecordCodec.ACL_ADDED,
+          AccessRecordCodec.ACL_REMOVED,
+          AccessRecordCodec.QUOTAS_SET ->
+          AccessRecordCodec.read(type, in);
       case CONFIGS_SET ->
           new ConfigsSet(
               new ConfigResource(ConfigResource.Type.valueOf(readString(in)), readString(in)),

@@ -51,6 +51,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
   private final Framer framer;
   private final Outbox outbox;
   private final Referrals.Watch watch;
+  private final Pause pause;
   private final Consumer<Exchange> onProgress = this::progressed;
   private final Runnable wake = this::wake;
 
@@ -79,6 +80,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
     this.rules = rules;
     loop = new LoopExecutor(channel.eventLoop());
     framer = new Framer(channel.alloc(), rules.maxFrameBytes(), rules.budget(), wake);
+    pause = new Pause(rules.clock(), wake);
     outbox = new Outbox(channel, this::sent);
     watch = rules.referrals().watch(peer.listenerName(), peer.address(), channel.localAddress());
     noteProgress();
@@ -103,6 +105,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
   @Override
   public void channelInactive(ChannelHandlerContext unused) {
     disconnected = true;
+    pause.end();
     outbox.clear();
     exchanges.forEach(Exchange::abandon);
     wake();
@@ -170,6 +173,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
       outbox.flush();
     }
     if (current != null
+        || pause.lasts()
         || exchanges.size() >= MAX_EXCHANGES
         || exchangeBytes + exchangeFileBytes >= MAX_EXCHANGE_BYTES
         || outbox.pendingBytes() >= MAX_UNSENT_BYTES) {
@@ -225,6 +229,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
   /** Takes note of how far a handler has got. */
   private void review(Exchange exchange) {
+    pause.begin(disconnected ? 0 : exchange.takePauseMs());
     if (exchange == current && exchange.hasTakenEffect()) {
       requireNonNull(currentFrame).release();
       framer.frameReleased();

@@ -40,6 +40,7 @@ final class Exchange implements Call {
 
   private volatile boolean tookEffect;
   private volatile boolean dropped;
+  private volatile int pauseMs;
   private volatile List<SlicedRecords> slices = List.of();
   private volatile @Nullable Runnable onAbandoned;
   private volatile boolean abandoned;
@@ -212,6 +213,20 @@ final class Exchange implements Call {
   @Override
   public void holds(long sizeBytes) {
     requestBytes += sizeBytes;
+  }
+
+  @Override
+  public void pauseRequests(int durationMs) {
+    pauseMs = durationMs;
+  }
+
+  /** The pause that the handler has asked for since the last call, or zero. */
+  int takePauseMs() {
+    int durationMs = pauseMs;
+    if (durationMs > 0) {
+      pauseMs = 0;
+    }
+    return durationMs;
   }
 
   @Override

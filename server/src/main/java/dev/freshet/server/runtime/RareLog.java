@@ -1,5 +1,6 @@
 package dev.freshet.server.runtime;
 
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 
 /**
@@ -19,13 +20,18 @@ public final class RareLog {
   }
 
   /** Control characters are replaced, since a message can quote what a client sent. */
-  public synchronized void warn(String message) {
+  public void warn(String message) {
+    warn(() -> message);
+  }
+
+  /** For a message that is not worth making unless it is logged. */
+  public synchronized void warn(Supplier<String> message) {
     long nowMs = clock.monotonicMs();
     if (nowMs < quietUntilMs) {
       suppressed++;
       return;
     }
-    String line = message.replaceAll("\\p{Cc}", "?");
+    String line = message.get().replaceAll("\\p{Cc}", "?");
     log.warn(
         "{}{}",
         line,

@@ -104,7 +104,6 @@ final class BrokerConfigTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "authorizer.class.name=com.example.Acls",
         "zookeeper.connect=localhost:2181",
         "create.topic.policy.class.name=com.example.Policy",
         "max.connections.per.ip=10",
@@ -122,7 +121,7 @@ final class BrokerConfigTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "authorizer.class.name=",
+        "client.quota.callback.class=",
         "max.connections.per.ip=2147483647",
         "remote.log.storage.system.enable=FALSE"
       })

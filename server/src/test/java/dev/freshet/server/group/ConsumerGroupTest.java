@@ -6,6 +6,7 @@ import dev.freshet.server.config.ConsumerGroupTiming;
 import dev.freshet.server.group.consumer.Heartbeat;
 import dev.freshet.server.group.record.PartitionId;
 import dev.freshet.server.group.registry.MemberClaim;
+import dev.freshet.server.security.acl.Access;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -90,7 +91,19 @@ final class ConsumerGroupTest extends ConsumerScript {
     var joining =
         groups.heartbeat(
             new Heartbeat(
-                GROUP, "new", 0, null, null, "", "", 1, Set.of("payments"), null, null, Set.of()));
+                GROUP,
+                "new",
+                0,
+                null,
+                null,
+                "",
+                "",
+                1,
+                Set.of("payments"),
+                null,
+                null,
+                Set.of(),
+                Access.ALL));
     assertThat(joining).isNotDone();
     log.finishSync(Errors.NONE);
     run(500);

@@ -7,6 +7,7 @@ import dev.freshet.server.group.consumer.HeartbeatResult;
 import dev.freshet.server.group.offsets.CommitRequest;
 import dev.freshet.server.group.record.PartitionId;
 import dev.freshet.server.group.registry.MemberClaim;
+import dev.freshet.server.security.acl.Access;
 import java.util.List;
 import java.util.Set;
 import org.apache.kafka.common.protocol.Errors;
@@ -111,7 +112,8 @@ final class ModelConsumer extends ModelMember {
             sendsAll ? topics : null,
             sendsAll ? regex : null,
             sendsAll ? assignor : null,
-            sendsAll || sendsOwned ? Set.copyOf(reportsEarly ? assignment : owned) : null);
+            sendsAll || sendsOwned ? Set.copyOf(reportsEarly ? assignment : owned) : null,
+            Access.ALL);
     assertThat(request.flaw()).isNull();
     return GroupScript.now(script.groups.heartbeat(request));
   }

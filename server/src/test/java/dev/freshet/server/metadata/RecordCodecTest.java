@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.freshet.server.metadata.MetadataRecord.BrokerChanged;
+import dev.freshet.server.metadata.MetadataRecord.AclAdded;
+import dev.freshet.server.metadata.MetadataRecord.AclRemoved;
 import dev.freshet.server.metadata.MetadataRecord.BrokerRegistered;
 import dev.freshet.server.metadata.MetadataRecord.ConfigsSet;
 import dev.freshet.server.metadata.MetadataRecord.DeletionForgotten;
@@ -13,8 +15,13 @@ import dev.freshet.server.metadata.MetadataRecord.NodeRemoved;
 import dev.freshet.server.metadata.MetadataRecord.PartitionsAdded;
 import dev.freshet.server.metadata.MetadataRecord.PartitionsChanged;
 import dev.freshet.server.metadata.MetadataRecord.ProducerIdsReserved;
+import dev.freshet.server.metadata.MetadataRecord.QuotasSet;
 import dev.freshet.server.metadata.MetadataRecord.TopicCreated;
 import dev.freshet.server.metadata.MetadataRecord.TopicDeleted;
+import dev.freshet.server.security.acl.Acl;
+import dev.freshet.server.security.acl.Operation;
+import dev.freshet.server.security.acl.Pattern;
+import dev.freshet.server.security.acl.ResourceType;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
@@ -33,6 +40,10 @@ class RecordCodecTest {
       List.of(new PartitionImage(List.of(4, 5), List.of(5), 5, 6, 7));
   private static final String PARTITIONS_HEX =
       "00000001 00000002 00000004 00000005 00000001 00000005 00000005 00000006 00000007";
+
+  private static final Acl ACL =
+      new Acl(new Pattern(ResourceType.TOPIC, "t", true), "U:a", "*", Operation.WRITE, false);
+  private static final String ACL_HEX = "02 0000000174 01 00000003553a61 000000012a 04 00";
 
   /** Data folders hold these bytes, so they must never change. */
   static Stream<Arguments> layouts() {
@@ -85,6 +96,11 @@ class RecordCodecTest {
                 + "00000001 00000008 0000000100000004 00000000 ffffffff 00000006 00000007"
                 + "0000000100000001 0000000100000002 0000000100000003 0000000100000004 0000000100000005"),
         arguments(new FoldersRemoved(ID, 3), "2400" + ID_HEX + "00000003"),
+        arguments(new AclAdded(ACL), "1000" + ACL_HEX),
+        arguments(new AclRemoved(ACL), "1100" + ACL_HEX),
+        arguments(
+            new QuotasSet(new QuotaEntity("", null), Map.of("k", 2.0)),
+            "1200 01 00000000 00 00000001 000000016b 4000000000000000"),
         arguments(new TopicDeleted(ID), "0400" + ID_HEX),
         arguments(new DeletionForgotten(ID), "0500" + ID_HEX),
         arguments(

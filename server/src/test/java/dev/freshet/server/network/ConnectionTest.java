@@ -22,6 +22,21 @@ class ConnectionTest {
   }
 
   @Test
+  void aPauseHoldsUpTheNextRequestButNotTheAnswer() {
+    client.send(request(1)).send(request(2));
+    wire.started().get(0).call().pauseRequests(1000);
+    wire.started().get(0).answer();
+
+    wire.pass(999);
+    assertThat(client.answers()).containsExactly(1);
+    assertThat(wire.startedIds()).containsExactly(1);
+    assertThat(client.isPushedBack()).isTrue();
+
+    wire.pass(2);
+    assertThat(wire.startedIds()).containsExactly(1, 2);
+  }
+
+  @Test
   void aRequestThatIsSuspendedBeforeItsEffectHoldsUpTheNext() {
     client.send(request(1)).send(request(2));
 

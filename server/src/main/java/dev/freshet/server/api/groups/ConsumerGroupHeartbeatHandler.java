@@ -58,7 +58,8 @@ final class ConsumerGroupHeartbeatHandler implements Handler<ConsumerGroupHeartb
             topicNames == null ? null : new HashSet<>(topicNames),
             request.subscribedTopicRegex(),
             request.serverAssignor(),
-            owned(request));
+            owned(request),
+            call.access());
     String flaw =
         call.version() >= 1 && request.memberId().isBlank()
             ? "The member id is empty."

@@ -61,7 +61,7 @@ final class FetchHandler implements Handler<FetchRequestData> {
   @Override
   public CompletableFuture<FetchResponseData> handle(Call call, FetchRequestData request) {
     boolean interBroker = call.peer().listenerName().equals(interBrokerListener);
-    FetchTerms terms = FetchTerms.of(request, call.version(), maxBytes, interBroker);
+    FetchTerms terms = FetchTerms.of(request, call, maxBytes, interBroker, image);
     FetchSessions.Plan plan = sessions.plan(request, terms);
     if (plan.error() != Errors.NONE) {
       return completedFuture(new FetchResponseData().setErrorCode(plan.error().code()));

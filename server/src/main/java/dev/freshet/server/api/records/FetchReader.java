@@ -68,7 +68,8 @@ final class FetchReader {
     FetchResult result = new FetchResult(targets.size());
     for (FetchTarget target : targets) {
       FetchKey key = target.key();
-      Partition partition = find(key, terms);
+      Errors denial = terms.denialOf(key);
+      Partition partition = denial == Errors.NONE ? find(key, terms) : null;
       PartitionData data =
           new PartitionData()
               .setPartitionIndex(key.partition())
@@ -77,7 +78,9 @@ final class FetchReader {
       data.setAbortedTransactions(null);
       Errors error;
       long boundOffset = partition == null ? -1 : terms.boundOf(partition.log()).offset();
-      if (partition == null) {
+      if (denial != Errors.NONE) {
+        error = denial;
+      } else if (partition == null) {
         error =
             terms.byTopicId()
                 ? partitions.whyMissing(key.topicId(), key.partition())

@@ -28,11 +28,13 @@ final class FetchSession {
   }
 
   private final int id;
+  private final String owner;
   private final boolean usesTopicIds;
   private final Map<FetchKey, Entry> entries = new LinkedHashMap<>();
   private int nextEpoch = 1;
 
-  FetchSession(int id, boolean usesTopicIds, List<FetchTarget> targets) {
+  FetchSession(int id, String owner, boolean usesTopicIds, List<FetchTarget> targets) {
+    this.owner = owner;
     this.id = id;
     this.usesTopicIds = usesTopicIds;
     put(targets);
@@ -40,6 +42,10 @@ final class FetchSession {
 
   int id() {
     return id;
+  }
+
+  boolean isOf(String principal) {
+    return owner.equals(principal);
   }
 
   /** Applies an incremental request, or says why it does not belong to this session. */

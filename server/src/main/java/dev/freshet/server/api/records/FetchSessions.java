@@ -60,13 +60,13 @@ final class FetchSessions {
     List<FetchTarget> listed = FetchTarget.listedIn(request, terms.fromFollower());
     int epoch = request.sessionEpoch();
     if (epoch == OPENING_EPOCH || epoch == SESSIONLESS_EPOCH) {
-      if (request.sessionId() != 0) {
+      if (request.sessionId() != 0 && find(request.sessionId(), terms) != null) {
         remove(request.sessionId());
       }
       boolean opens = epoch == OPENING_EPOCH && !listed.isEmpty() && isFitToKeep(listed);
-      return new Plan(Errors.NONE, listed, opens ? open(listed, withTopicIds) : null, false);
+      return new Plan(Errors.NONE, listed, opens ? open(listed, terms) : null, false);
     }
-    FetchSession session = find(request.sessionId());
+    FetchSession session = find(request.sessionId(), terms);
     if (session == null) {
       return Plan.refused(Errors.FETCH_SESSION_ID_NOT_FOUND);
     }
@@ -94,19 +94,19 @@ final class FetchSessions {
     return true;
   }
 
-  private synchronized @Nullable FetchSession open(
-      List<FetchTarget> targets, boolean withTopicIds) {
+  private synchronized @Nullable FetchSession open(List<FetchTarget> targets, FetchTerms terms) {
     int id;
     do {
       id = random.nextInt(1, Integer.MAX_VALUE);
     } while (slots.containsKey(id));
-    FetchSession session = new FetchSession(id, withTopicIds, targets);
+    FetchSession session = new FetchSession(id, terms.principal(), terms.byTopicId(), targets);
     return keep(session, targets.size()) ? session : null;
   }
 
-  private synchronized @Nullable FetchSession find(int id) {
+  /** Another principal's session is not found, since its answers would name that one's topics. */
+  private synchronized @Nullable FetchSession find(int id, FetchTerms terms) {
     Slot slot = slots.get(id);
-    return slot == null ? null : slot.session();
+    return slot != null && slot.session().isOf(terms.principal()) ? slot.session() : null;
   }
 
   /** Stores a session as the most recently used, if room can be made for it. */

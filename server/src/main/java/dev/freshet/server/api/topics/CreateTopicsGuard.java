@@ -6,6 +6,7 @@ import static dev.freshet.server.security.acl.ResourceType.TOPIC;
 
 import dev.freshet.server.api.Caller;
 import dev.freshet.server.api.ItemGuard;
+import dev.freshet.server.metadata.TopicNames;
 import dev.freshet.server.runtime.KeyedLists;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -32,14 +33,19 @@ final class CreateTopicsGuard
       CreateTopicsRequestData request,
       Supplier<CompletableFuture<CreateTopicsResponseData>> handler) {
     return super.serve(
-        caller, request, () -> caller.amend(handler.get(), answer -> hideConfigs(caller, answer)));
+        caller, request, () -> caller.amend(handler.get(), answer -> censor(caller, answer)));
   }
 
-  private static void hideConfigs(Caller caller, CreateTopicsResponseData answer) {
+  private static void censor(Caller caller, CreateTopicsResponseData answer) {
     for (CreatableTopicResult topic : answer.topics()) {
       if (topic.errorCode() == 0 && !caller.access().may(DESCRIBE_CONFIGS, TOPIC, topic.name())) {
         topic.setTopicConfigErrorCode(Errors.TOPIC_AUTHORIZATION_FAILED.code());
         topic.setNumPartitions(-1).setReplicationFactor((short) -1).setConfigs(List.of());
+      } else if (topic.errorCode() == Errors.INVALID_TOPIC_EXCEPTION.code()
+          && TopicNames.problem(topic.name()) == null) {
+        // The handler's message names the other topic.
+        topic.setErrorMessage(
+            "The name collides with another: names must differ in more than '.' and '_'.");
       }
     }
   }

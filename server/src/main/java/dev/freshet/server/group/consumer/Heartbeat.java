@@ -4,6 +4,7 @@ import dev.freshet.server.group.record.GroupRecordCodec;
 import dev.freshet.server.group.record.Holdings;
 import dev.freshet.server.group.record.MemberMetadata;
 import dev.freshet.server.group.record.PartitionId;
+import dev.freshet.server.security.acl.Access;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param memberId empty if the coordinator is to make one up
  * @param epoch the member's, or 0 to join, -1 to leave, -2 to leave until its next instance joins
  * @param owned the partitions that the member is using
+ * @param access limits what its regular expression matches
  */
 public record Heartbeat(
     String groupId,
@@ -26,7 +28,8 @@ public record Heartbeat(
     @Nullable Set<String> topicNames,
     @Nullable String regex,
     @Nullable String assignor,
-    @Nullable Set<PartitionId> owned) {
+    @Nullable Set<PartitionId> owned,
+    Access access) {
   static final int LEAVING = -1;
 
   /** Says what is wrong with it, whatever the state of the group; null if nothing is. */

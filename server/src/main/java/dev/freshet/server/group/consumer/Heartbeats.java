@@ -114,6 +114,7 @@ final class Heartbeats {
   private HeartbeatResult advance(ConsumerGroup group, Member member, Heartbeat request)
       throws Refusal {
     Holdings before = member.holdings;
+    planner.review(group, member, request.access(), views.get());
     membership.reconcile(group, member, request.epoch(), request.owned());
     Holdings after = member.holdings;
     boolean mayNotKnow =

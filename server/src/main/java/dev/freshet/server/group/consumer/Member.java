@@ -16,6 +16,9 @@ final class Member {
   Holdings holdings = Holdings.NONE;
   Set<PartitionId> target = Set.of();
 
+  /** Null without an authorizer, and until it is needed. */
+  @Nullable Sight sight;
+
   /** In session time. */
   long lastSeenMs;
 

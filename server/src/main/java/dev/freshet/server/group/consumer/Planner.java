@@ -1,5 +1,6 @@
 package dev.freshet.server.group.consumer;
 
+import dev.freshet.server.config.AccessSettings;
 import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.ConfigException;
 import dev.freshet.server.config.ConsumerGroupSettings;
@@ -13,6 +14,7 @@ import dev.freshet.server.group.record.ConsumerGroupRecord.TargetEpoch;
 import dev.freshet.server.group.record.GroupRecord;
 import dev.freshet.server.group.record.MemberMetadata;
 import dev.freshet.server.group.record.PartitionId;
+import dev.freshet.server.security.acl.Access;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -26,10 +28,12 @@ import org.apache.kafka.common.protocol.Errors;
 /** Keeps the members' targets in step with their subscriptions and the topics. */
 final class Planner {
   private final Effects<GroupRecord> effects;
+  private final boolean guarded;
   private final List<Assignor> assignors = new ArrayList<>();
 
   Planner(Effects<GroupRecord> effects, BrokerConfig config) {
     this.effects = effects;
+    this.guarded = AccessSettings.hasAuthorizer(config);
     for (String label : config.get(ConsumerGroupSettings.ASSIGNORS)) {
       assignors.add(Assignor.valueOf(label.toUpperCase(Locale.ROOT)));
     }
@@ -52,6 +56,19 @@ final class Planner {
   Assignor assignorOf(ConsumerGroup group) {
     return Collections.max(
         assignors, Comparator.comparingInt(each -> group.assignorVotes.of(each.label())));
+  }
+
+  /**
+   * Makes new targets due if the ACLs have changed what a member's regular expression may match.
+   */
+  void review(ConsumerGroup group, Member member, Access access, ClusterView view) throws Refusal {
+    if (guarded
+        && !member.metadata.regex().isEmpty()
+        && Sight.of(member)
+            .hasChanged(access, group.topics.matchesOf(member.metadata.regex()), view)
+        && group.epoch == group.targetEpoch) {
+      write(group.nextEpoch());
+    }
   }
 
   /** Computes new targets if they are needed and due. Otherwise it takes constant time. */
@@ -91,17 +108,23 @@ final class Planner {
     write(new TargetEpoch(group.id, group.epoch, effects.wallMs()));
   }
 
-  private static List<Cohort> cohorts(ConsumerGroup group, ClusterView view) {
-    record Subscription(Set<String> names, String regex) {}
+  private List<Cohort> cohorts(ConsumerGroup group, ClusterView view) {
+    record Subscription(Set<String> names, String regex, Set<String> hidden) {}
     Map<Subscription, Cohort> cohorts = new LinkedHashMap<>();
     for (Member member : group.members()) {
       MemberMetadata metadata = member.metadata;
+      Set<String> hidden =
+          guarded && !metadata.regex().isEmpty()
+              ? Sight.of(member)
+                  .withhold(group.topics.matchesOf(metadata.regex()), member.target, view)
+              : Set.of();
       cohorts
           .computeIfAbsent(
-              new Subscription(metadata.topicNames(), metadata.regex()),
+              new Subscription(metadata.topicNames(), metadata.regex(), hidden),
               key ->
                   new Cohort(
-                      group.topics.resolve(key.names(), key.regex(), view), new ArrayList<>()))
+                      group.topics.resolve(key.names(), key.regex(), key.hidden(), view),
+                      new ArrayList<>()))
           .members()
           .add(new Subscriber(member.id, metadata.instanceId(), member.target));
     }

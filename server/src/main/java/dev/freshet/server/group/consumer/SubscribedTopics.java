@@ -99,13 +99,18 @@ final class SubscribedTopics {
         || (regex != null && (!regex.isResolved() || regex.matches().contains(topic)));
   }
 
-  /** The existing topics of one subscription, in order of name. */
-  List<AssignableTopic> resolve(Set<String> topicNames, String regexText, ClusterView view) {
-    Set<String> all = new TreeSet<>(topicNames);
+  /** What a regular expression matched at its last complete scan. */
+  Set<String> matchesOf(String regexText) {
     TopicRegex regex = regexes.get(regexText);
-    if (regex != null) {
-      all.addAll(regex.matches());
-    }
+    return regex == null ? Set.of() : regex.matches();
+  }
+
+  /** The existing topics of one subscription, but for some matches, in order of name. */
+  List<AssignableTopic> resolve(
+      Set<String> topicNames, String regexText, Set<String> hidden, ClusterView view) {
+    Set<String> all = new TreeSet<>(matchesOf(regexText));
+    hidden.forEach(all::remove);
+    all.addAll(topicNames);
     return all.stream().map(view::topic).filter(Objects::nonNull).toList();
   }
 
