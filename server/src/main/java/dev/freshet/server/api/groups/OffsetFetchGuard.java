@@ -41,6 +41,9 @@ final class OffsetFetchGuard implements Guard<OffsetFetchRequestData, OffsetFetc
             ItemGuard.takeDenied(
                 request.groups(), group -> caller.checkGroup(DESCRIBE, group.groupId())),
             OffsetFetchGuard::refusedGroup);
+    if (request.groups().isEmpty()) {
+      return completedFuture(new OffsetFetchResponseData().setGroups(refused));
+    }
     Map<String, List<OffsetFetchResponseTopics>> refusedTopics = new HashMap<>();
     for (OffsetFetchRequestGroup group : request.groups()) {
       refusedTopics.putIfAbsent(group.groupId(), takeDeniedTopics(caller, group));
