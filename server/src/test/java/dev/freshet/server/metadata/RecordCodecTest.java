@@ -3,9 +3,9 @@ package dev.freshet.server.metadata;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import dev.freshet.server.metadata.MetadataRecord.BrokerChanged;
 import dev.freshet.server.metadata.MetadataRecord.AclAdded;
 import dev.freshet.server.metadata.MetadataRecord.AclRemoved;
+import dev.freshet.server.metadata.MetadataRecord.BrokerChanged;
 import dev.freshet.server.metadata.MetadataRecord.BrokerRegistered;
 import dev.freshet.server.metadata.MetadataRecord.ConfigsSet;
 import dev.freshet.server.metadata.MetadataRecord.DeletionForgotten;
