@@ -142,9 +142,15 @@ public final class ClusterProcess implements AutoCloseable, TestExecutionExcepti
   /** Starts some nodes side by side, and waits until the brokers that run list each other. */
   public ClusterProcess start(List<BrokerProcess> chosen) {
     chosen.parallelStream().forEach(BrokerProcess::launch);
+    return awaitBrokers();
+  }
+
+  /** Waits until the brokers that run list each other. No node may exit meanwhile. */
+  public ClusterProcess awaitBrokers() {
+    List<BrokerProcess> expected = nodes.stream().filter(BrokerProcess::isAlive).toList();
     await(
         () -> {
-          for (BrokerProcess node : chosen) {
+          for (BrokerProcess node : expected) {
             if (!node.isAlive()) {
               throw new IllegalStateException("Node " + node.nodeId() + " exited");
             }

@@ -6,11 +6,11 @@ import dev.freshet.server.client.Peers;
 import dev.freshet.server.coordinator.Coordinator;
 import dev.freshet.server.coordinator.Environment;
 import dev.freshet.server.coordinator.Outbox;
-import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.TopicImage;
 import dev.freshet.server.metadata.TopicNames;
 import dev.freshet.server.partition.PartitionRef;
 import dev.freshet.server.partition.TransactionGate;
+import dev.freshet.server.quorum.Verdict;
 import dev.freshet.server.runtime.RareLog;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,12 +19,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.apache.kafka.common.message.AddPartitionsToTxnRequestData;
 import org.apache.kafka.common.message.AddPartitionsToTxnRequestData.AddPartitionsToTxnTopic;
 import org.apache.kafka.common.message.AddPartitionsToTxnRequestData.AddPartitionsToTxnTransaction;
 import org.apache.kafka.common.message.AddPartitionsToTxnResponseData;
 import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Puts a write's claim to the broker that coordinates its transaction. Any thread may use it. */
@@ -33,7 +34,7 @@ final class ClusterGate implements TransactionGate {
   private static final Verdict UNAVAILABLE = Verdict.of(Errors.COORDINATOR_NOT_AVAILABLE);
 
   private final int nodeId;
-  private final Supplier<MetadataImage> image;
+  private final Function<String, @Nullable TopicImage> topics;
   private final TransactionGate local;
   private final Peers peers;
   private final Outbox<Claim, Verdict> outbox;
@@ -41,12 +42,12 @@ final class ClusterGate implements TransactionGate {
 
   ClusterGate(
       int nodeId,
-      Supplier<MetadataImage> image,
+      Function<String, @Nullable TopicImage> topics,
       TransactionGate local,
       Peers peers,
       Environment environment) {
     this.nodeId = nodeId;
-    this.image = image;
+    this.topics = topics;
     this.local = local;
     this.peers = peers;
     outbox = new Outbox<>(this::deliver, UNAVAILABLE, environment.pool());
@@ -55,7 +56,7 @@ final class ClusterGate implements TransactionGate {
 
   @Override
   public CompletableFuture<Verdict> admit(Claim claim) {
-    TopicImage topic = image.get().topic(TopicNames.TRANSACTION_STATE);
+    TopicImage topic = topics.apply(TopicNames.TRANSACTION_STATE);
     // An id that cannot be sent would fail the claims that travel with it.
     if (topic == null || !TransactionCoordinator.isValidId(claim.transactionalId())) {
       return local.admit(claim);

@@ -4,7 +4,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.freshet.server.client.Peers;
 import dev.freshet.server.coordinator.Outbox;
-import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.TopicImage;
 import dev.freshet.server.partition.PartitionRef;
 import dev.freshet.server.partition.TransactionEnd;
@@ -18,46 +17,54 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.apache.kafka.common.message.WriteTxnMarkersRequestData;
 import org.apache.kafka.common.message.WriteTxnMarkersRequestData.WritableTxnMarker;
 import org.apache.kafka.common.message.WriteTxnMarkersRequestData.WritableTxnMarkerTopic;
 import org.apache.kafka.common.message.WriteTxnMarkersResponseData;
 import org.apache.kafka.common.message.WriteTxnMarkersResponseData.WritableTxnMarkerResult;
 import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 
 /** Takes each marker to the broker that leads its partition now. Any thread may use it. */
 final class ClusterMarkers implements MarkerChannel {
   private static final int VERSION = 2;
 
   private final int nodeId;
-  private final Supplier<MetadataImage> image;
+  private final Function<String, @Nullable TopicImage> topics;
   private final MarkerChannel local;
   private final Peers peers;
   private final Outbox<WritableTxnMarker, Map<PartitionRef, Errors>> outbox;
 
   private ClusterMarkers(
-      int nodeId, Supplier<MetadataImage> image, MarkerChannel local, Peers peers, Executor pool) {
+      int nodeId,
+      Function<String, @Nullable TopicImage> topics,
+      MarkerChannel local,
+      Peers peers,
+      Executor pool) {
     this.nodeId = nodeId;
-    this.image = image;
+    this.topics = topics;
     this.local = local;
     this.peers = peers;
     outbox = new Outbox<>(this::deliver, Map.of(), pool);
   }
 
   static MarkerChannel of(
-      int nodeId, Supplier<MetadataImage> image, MarkerChannel local, Peers peers, Executor pool) {
-    return new MarkersInTurn(new ClusterMarkers(nodeId, image, local, peers, pool), pool);
+      int nodeId,
+      Function<String, @Nullable TopicImage> topics,
+      MarkerChannel local,
+      Peers peers,
+      Executor pool) {
+    return new MarkersInTurn(new ClusterMarkers(nodeId, topics, local, peers, pool), pool);
   }
 
   @Override
   public CompletableFuture<Map<PartitionRef, Errors>> write(
       TransactionEnd end, Set<PartitionRef> partitions) {
-    MetadataImage metadata = image.get();
     Map<PartitionRef, Errors> failures = new ConcurrentHashMap<>();
     Map<Integer, Set<PartitionRef>> byLeader = new HashMap<>();
     for (PartitionRef partition : partitions) {
-      TopicImage topic = metadata.topic(partition.topic());
+      TopicImage topic = topics.apply(partition.topic());
       if (topic == null || partition.index() >= topic.partitions().size()) {
         failures.put(partition, Errors.UNKNOWN_TOPIC_OR_PARTITION);
       } else {

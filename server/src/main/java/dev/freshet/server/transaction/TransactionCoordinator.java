@@ -16,10 +16,12 @@ import dev.freshet.server.coordinator.Outlook;
 import dev.freshet.server.metadata.Controller;
 import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.ProducerIds;
+import dev.freshet.server.metadata.TopicImage;
 import dev.freshet.server.metadata.TopicNames;
 import dev.freshet.server.partition.Partitions;
 import dev.freshet.server.partition.Producer;
 import dev.freshet.server.partition.TransactionGate;
+import dev.freshet.server.quorum.Verdict;
 import dev.freshet.server.runtime.Clock;
 import dev.freshet.server.runtime.Futures;
 import dev.freshet.server.runtime.RareLog;
@@ -92,6 +94,7 @@ public final class TransactionCoordinator implements TransactionGate, AutoClosea
     // load.
     var image = new AtomicReference<>(controller.image());
     Supplier<MetadataImage> latest = () -> requireNonNull(image.get());
+    Function<String, @Nullable TopicImage> topics = name -> latest.get().topic(name);
     BrokerConfig config = latest.get().brokerConfig();
     var transactions =
         new TransactionCoordinator(
@@ -99,13 +102,13 @@ public final class TransactionCoordinator implements TransactionGate, AutoClosea
             peers == null
                 ? localMarkers
                 : ClusterMarkers.of(
-                    config.nodeId(), latest, localMarkers, peers.get(), environment.pool()),
+                    config.nodeId(), topics, localMarkers, peers.get(), environment.pool()),
             new ProducerIds(controller)::next,
             config,
             environment);
     if (peers != null) {
       transactions.gate =
-          new ClusterGate(config.nodeId(), latest, transactions, peers.get(), environment);
+          new ClusterGate(config.nodeId(), topics, transactions, peers.get(), environment);
     }
     controller.subscribe(
         (next, changed, deleted) -> {
