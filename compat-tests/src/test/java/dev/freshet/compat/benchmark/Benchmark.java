@@ -43,11 +43,13 @@ public final class Benchmark {
     Runtime.getRuntime().addShutdownHook(new Thread(() -> exiting.set(true)));
     String machine = Machine.describe();
 
+    Section previous = null;
     for (Workload workload : EnumSet.copyOf(options.workloads)) {
       System.err.printf("%4.0f s: %s%n", elapsed.seconds(), workload);
-      if (workload.section != Section.STEADY) {
+      if (workload.section != previous || !workload.section.sharesProcesses()) {
         nodes.discardAll();
       }
+      previous = workload.section;
       var trials = new Trials(options, brokersFor(workload, options), nodes);
       try {
         workload.run(trials);

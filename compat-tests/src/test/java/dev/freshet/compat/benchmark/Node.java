@@ -44,13 +44,13 @@ final class Node {
   private Admin admin;
   private int topicCount;
 
-  Node(BrokerKind kind, Map<String, String> settings) {
-    process = BrokerProcess.create(kind);
+  Node(BrokerProcess process, Map<String, String> settings) {
+    this.process = process;
     // Otherwise a deleted topic stays on disk, and in the page cache, for a minute.
     process.set("log.segment.delete.delay.ms", 100);
     process.set("log.initial.task.delay.ms", 100);
     settings.forEach(process::set);
-    if (kind == BrokerKind.KAFKA) {
+    if (process.kind() == BrokerKind.KAFKA) {
       setKafkaHeap("1g");
     } else {
       process.jvmOptions(Machine.extraFreshetOptions());
@@ -101,6 +101,10 @@ final class Node {
   /** Returns when the topic's files are gone, so that they cannot disturb what is measured next. */
   void deleteTopic(LoadTopic topic) throws Exception {
     admin().deleteTopics(List.of(topic.name())).all().get();
+    awaitRemoval(topic);
+  }
+
+  void awaitRemoval(LoadTopic topic) throws Exception {
     awaitThat(
         "the removal of a deleted topic's folders",
         () -> {

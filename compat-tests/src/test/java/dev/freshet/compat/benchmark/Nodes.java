@@ -1,6 +1,7 @@
 package dev.freshet.compat.benchmark;
 
 import dev.freshet.compat.harness.BrokerKind;
+import dev.freshet.compat.harness.BrokerProcess;
 import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -13,10 +14,11 @@ final class Nodes {
 
   private final Set<Node> all = new LinkedHashSet<>();
   private final Map<BrokerKind, Node> shared = new EnumMap<>(BrokerKind.class);
+  private final Map<BrokerKind, Cluster> clusters = new EnumMap<>(BrokerKind.class);
 
   /** Returns a broker that has not been started. */
   Node prepare(BrokerKind kind, Map<String, String> settings) {
-    var node = new Node(kind, settings);
+    var node = new Node(BrokerProcess.create(kind), settings);
     all.add(node);
     return node;
   }
@@ -35,6 +37,17 @@ final class Nodes {
     return shared.get(kind);
   }
 
+  /** Returns a running cluster, which stays warm between workloads. */
+  Cluster cluster(BrokerKind kind) {
+    if (!clusters.containsKey(kind)) {
+      var cluster = new Cluster(kind);
+      clusters.put(kind, cluster);
+      all.addAll(cluster.nodes());
+      cluster.processes().start();
+    }
+    return clusters.get(kind);
+  }
+
   void printLogs() {
     for (Node node : all) {
       String log = node.log();
@@ -50,6 +63,7 @@ final class Nodes {
 
   void discardAll() throws Exception {
     shared.clear();
+    clusters.clear();
     for (Node node : List.copyOf(all)) {
       discard(node);
     }

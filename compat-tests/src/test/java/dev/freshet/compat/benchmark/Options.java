@@ -38,7 +38,7 @@ final class Options {
       split = ",",
       paramLabel = "SETTING",
       description =
-          "The flush settings to try in the produce, latency, commit and transactions workloads.")
+          "The flush settings to try in the produce, latency, commit, transactions and replication workloads.")
   Set<Flush> flushes = EnumSet.allOf(Flush.class);
 
   @Option(names = "--rounds", paramLabel = "N", description = "Measurements of each figure.")

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 
 /** What a workload runs on. It decides whose turn it is and keeps the figures. */
@@ -60,9 +61,17 @@ final class Trials {
 
   /** Measures each broker once per round. Who goes first alternates. */
   void inRounds(Trial trial) throws Exception {
+    inRounds(broker -> options.rounds, trial);
+  }
+
+  /** As above, with so many rounds for each broker, up to the number that was asked for. */
+  void inRounds(ToIntFunction<BrokerKind> rounds, Trial trial) throws Exception {
     var order = new ArrayList<>(brokers);
     for (int round = 0; round < options.rounds; round++) {
       for (BrokerKind broker : order) {
+        if (round >= rounds.applyAsInt(broker)) {
+          continue;
+        }
         for (Figure figure : trial.measure(broker)) {
           samples.add(broker, figure);
           System.err.printf(

@@ -17,22 +17,31 @@ enum Workload {
   COMMIT(Section.STEADY),
   TRANSACTIONS(Section.STEADY),
   GROUP_COMMIT(Section.SLOW_DISK),
+  REPLICATION(Section.CLUSTER),
+  SATURATION(Section.CLUSTER),
+  FROZEN_LEADER(Section.CLUSTER),
+  FAILOVER(Section.CLUSTER),
   RESTART(Section.SCALE),
   RECOVERY(Section.SCALE),
   MANY_PARTITIONS(Section.SCALE),
   COMPACTION(Section.SCALE);
 
-  /** One table of the report. Only workloads of {@link #STEADY} share broker processes. */
+  /** One table of the report. */
   enum Section {
     LIFECYCLE("Starting, partitions and rebalances"),
     STEADY("Steady load"),
     SLOW_DISK("Group commit when a sync takes 2 ms"),
+    CLUSTER("Three nodes"),
     SCALE("Scale");
 
     final String title;
 
     Section(String title) {
       this.title = title;
+    }
+
+    boolean sharesProcesses() {
+      return this == STEADY || this == CLUSTER;
     }
   }
 
@@ -56,6 +65,10 @@ enum Workload {
       case COMMIT -> StockClientWorkloads.commit(trials);
       case TRANSACTIONS -> TransactionWorkload.run(trials);
       case GROUP_COMMIT -> GroupCommitWorkload.run(trials);
+      case REPLICATION -> ReplicationWorkload.run(trials);
+      case SATURATION -> FailoverWorkloads.saturate(trials);
+      case FROZEN_LEADER -> FailoverWorkloads.freeze(trials);
+      case FAILOVER -> FailoverWorkloads.kill(trials);
       case RESTART -> RestartWorkloads.cleanRestart(trials);
       case RECOVERY -> RestartWorkloads.recovery(trials);
       case MANY_PARTITIONS -> PartitionWorkloads.underLimits(trials);
