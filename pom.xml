@@ -12,6 +12,7 @@
   <modules>
     <module>storage</module>
     <module>server</module>
+    <module>docker</module>
     <module>compat-tests</module>
   </modules>
 

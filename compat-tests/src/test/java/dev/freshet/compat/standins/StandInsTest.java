@@ -69,7 +69,8 @@ final class StandInsTest {
 
     assertThat(tool.run(produce, "k\tfirst\nkeyless\nk\tlater").failure())
         .contains("line number 2");
-    assertThat(tool.run(produce, "k\t" + "x".repeat(2_000)).failure()).contains("max.message.bytes");
+    assertThat(tool.run(produce, "k\t" + "x".repeat(2_000)).failure())
+        .contains("max.message.bytes");
     tool.run(produce, "k\tlast").assertSuccess();
 
     assertThat(consume(topic, "--max-messages 2")).containsExactly("first", "last");
