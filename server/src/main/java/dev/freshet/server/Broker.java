@@ -10,6 +10,7 @@ import dev.freshet.server.api.configs.ConfigApis;
 import dev.freshet.server.api.groups.GroupApis;
 import dev.freshet.server.api.quotas.QuotaApis;
 import dev.freshet.server.api.records.RecordApis;
+import dev.freshet.server.api.sasl.SaslApis;
 import dev.freshet.server.api.topics.TopicApis;
 import dev.freshet.server.api.transactions.TransactionApis;
 import dev.freshet.server.config.Address;
@@ -143,15 +144,16 @@ public final class Broker implements AutoCloseable {
     home.folders().requireNode(config.nodeId());
     home.requireConfiguredCluster();
     NetworkServer network = own(NetworkServer.bind(config, clock));
+    Logins logins = own(new Logins(config, network, clock, random, onFatal));
     WorkerPool ioPool =
         own(new WorkerPool("freshet-io", config.get(BrokerSettings.NUM_IO_THREADS), onFatal));
     Membership membership =
         config.cluster().isClustered()
-            ? new ClusterNode(config, surroundings, home, ioPool, random, parts)
-            : new SingleNode(config, disk, home, ioPool, random, parts);
+            ? new ClusterNode(config, surroundings, home, logins, ioPool, random, parts)
+            : new SingleNode(config, disk, home, logins, ioPool, random, parts);
     Controller controller = membership.open();
     if (config.cluster().isBroker()) {
-      serveClients(membership, controller, network, ioPool, initialTopics);
+      serveClients(membership, controller, network, logins, ioPool, initialTopics);
     }
     for (String warning : config.warnings()) {
       LOG.warn("{}", warning);
@@ -168,6 +170,7 @@ public final class Broker implements AutoCloseable {
       Membership membership,
       Controller controller,
       NetworkServer network,
+      Logins logins,
       WorkerPool ioPool,
       InitialTopics initialTopics)
       throws StartupException, FolderException {
@@ -210,7 +213,8 @@ public final class Broker implements AutoCloseable {
     apis.addAll(ClusterApis.of(controller, partitions));
     apis.addAll(membership.apis());
     apis.addAll(TopicApis.of(controller));
-    apis.addAll(ConfigApis.of(controller));
+    apis.addAll(ConfigApis.of(controller, logins::checkStores));
+    apis.addAll(SaslApis.of(controller, random));
     apis.addAll(AclApis.of(controller, ioPool));
     apis.addAll(GroupApis.of(groups, controller));
     apis.addAll(TransactionApis.of(transactions, groups, markers, controller::image, environment));
@@ -218,6 +222,7 @@ public final class Broker implements AutoCloseable {
         RecordApis.of(
             partitions, store, tools, transactions.gate(), controller::image, recordIo, random));
 
+    logins.createFirstUsers();
     own(network); // Clients go first.
     table = new ApiTable(QuotaApis.around(apis, controller, clock), controller::image, authorizer);
     serving = membership;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.server.api.Api;
 import dev.freshet.server.api.quorum.QuorumApis;
+import dev.freshet.server.client.ClientSecurity;
 import dev.freshet.server.client.Peers;
 import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.BrokerSettings;
@@ -44,6 +45,7 @@ final class ClusterNode implements Membership {
   private final BrokerConfig config;
   private final Surroundings surroundings;
   private final DataHome home;
+  private final Logins logins;
   private final WorkerPool ioPool;
   private final RandomGenerator random;
   private final Parts parts;
@@ -60,12 +62,14 @@ final class ClusterNode implements Membership {
       BrokerConfig config,
       Surroundings surroundings,
       DataHome home,
+      Logins logins,
       WorkerPool ioPool,
       RandomGenerator random,
       Parts parts) {
     this.config = config;
     this.surroundings = surroundings;
     this.home = home;
+    this.logins = logins;
     this.ioPool = ioPool;
     this.random = random;
     this.parts = parts;
@@ -89,6 +93,7 @@ final class ClusterNode implements Membership {
                 quorum, config, quorum.clusterId(), pool, clock, probe, random, onFatal));
     joined = new Joined(quorum, member, pool);
     home.requireAllOrNoneMissing(wait.until(member.catchUp(), "the metadata, from the quorum"));
+    logins.secure(member.controller());
     home.format(quorum.clusterId(), quorum.directoryId(), random);
     return member.controller();
   }
@@ -115,6 +120,7 @@ final class ClusterNode implements Membership {
     Controller controller = member.controller();
     Disk disk = surroundings.disk();
     String listener = config.cluster().interBrokerListener();
+    ClientSecurity security = logins.betweenBrokers();
     long cleanEpoch = CleanStop.read(disk, home.metadataFolder());
     wait.until(
         member.register(endpoints, listener, home.directories(), cleanEpoch),
@@ -122,7 +128,8 @@ final class ClusterNode implements Membership {
 
     Links links = surroundings.links();
     PeerNetwork network =
-        parts.own(new PeerNetwork(controller::image, links, clock, surroundings.onFatal()));
+        parts.own(
+            new PeerNetwork(controller::image, security, links, clock, surroundings.onFatal()));
     Replication replication =
         parts.own(
             Replication.start(

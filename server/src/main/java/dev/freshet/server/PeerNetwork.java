@@ -1,5 +1,6 @@
 package dev.freshet.server;
 
+import dev.freshet.server.client.ClientSecurity;
 import dev.freshet.server.client.ConnectedPeers;
 import dev.freshet.server.client.Dialer;
 import dev.freshet.server.client.Peers;
@@ -33,12 +34,16 @@ final class PeerNetwork implements AutoCloseable {
   private final Dialer dialer;
 
   PeerNetwork(
-      Supplier<MetadataImage> image, Links links, Clock clock, Consumer<Throwable> onFatal) {
+      Supplier<MetadataImage> image,
+      ClientSecurity security,
+      Links links,
+      Clock clock,
+      Consumer<Throwable> onFatal) {
     this.image = image;
     this.links = links;
     this.clock = clock;
     resolver = new WorkerPool("freshet-resolver", RESOLVER_THREADS, onFatal);
-    dialer = new Dialer(loop, resolver);
+    dialer = new Dialer(loop, resolver, security);
   }
 
   /** With connections of their own, so that their requests wait behind nobody else's. */

@@ -27,6 +27,7 @@ final class SingleNode implements Membership {
   private final BrokerConfig config;
   private final Disk disk;
   private final DataHome home;
+  private final Logins logins;
   private final WorkerPool ioPool;
   private final RandomGenerator random;
   private final Parts parts;
@@ -37,12 +38,14 @@ final class SingleNode implements Membership {
       BrokerConfig config,
       Disk disk,
       DataHome home,
+      Logins logins,
       WorkerPool ioPool,
       RandomGenerator random,
       Parts parts) {
     this.config = config;
     this.disk = disk;
     this.home = home;
+    this.logins = logins;
     this.ioPool = ioPool;
     this.random = random;
     this.parts = parts;
@@ -62,6 +65,7 @@ final class SingleNode implements Membership {
     Controller opened =
         parts.own(Controller.open(disk, home.metadataFolder(), config, clusterId, ioPool, random));
     home.requireNoneMissing(opened.image());
+    logins.secure(opened);
     home.format(clusterId, null, random);
     controller = opened;
     return opened;

@@ -34,6 +34,7 @@ class KafkasTablesTest {
           "socket.receive.buffer.bytes",
           "socket.listen.backlog.size",
           "queued.max.request.bytes",
+          "sasl.server.max.receive.size",
           "max.connections");
 
   /** X1. */

@@ -6,7 +6,6 @@ import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
@@ -44,20 +43,33 @@ import org.apache.kafka.common.requests.RequestUtils;
  */
 @SuppressWarnings("TypeParameterUnusedInFormals") // The request decides the type of its answer.
 public final class RawClient implements AutoCloseable {
-  private final Socket socket = new Socket();
+  private final Socket socket;
   private final DataInputStream in;
   private final Queue<RequestHeaderData> unanswered = new ConcurrentLinkedQueue<>();
   private String clientId = "raw";
   private int nextCorrelationId;
 
   public RawClient(String host, int port) {
+    this(connected(host, port));
+  }
+
+  /** Takes over a connected socket, which may be one of TLS. */
+  public RawClient(Socket socket) {
+    this.socket = socket;
     try {
-      socket.connect(new InetSocketAddress(host, port));
       socket.setTcpNoDelay(true);
       socket.setSoTimeout((int) Eventually.PATIENCE.toMillis());
       in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
     } catch (IOException e) {
       close();
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static Socket connected(String host, int port) {
+    try {
+      return new Socket(host, port);
+    } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }

@@ -28,8 +28,8 @@ class RefusedStartTest {
   @ParameterizedTest
   @CsvSource({
     "num.partitions=many, num.partitions, many",
-    "listeners=SSL://127.0.0.1:0, SSL, TLS",
-    "listeners=SASL_PLAINTEXT://127.0.0.1:0, SASL_PLAINTEXT, Remove",
+    "listeners=SSL://127.0.0.1:0, SSL, ssl.keystore.location",
+    "listeners=SASL_PLAINTEXT://127.0.0.1:0, sasl.enabled.mechanisms, Kerberos",
     "authorizer.class.name=my.Authorizer, authorizer.class.name, my.Authorizer",
     "controller.quorum.voters=2@127.0.0.1:1, controller.quorum.voters, another node",
     "zookeeper.connect=127.0.0.1:1, zookeeper.connect, ZooKeeper",

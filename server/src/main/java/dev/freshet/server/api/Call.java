@@ -1,8 +1,10 @@
 package dev.freshet.server.api;
 
 import dev.freshet.server.security.acl.Access;
+import dev.freshet.server.security.sasl.SaslSession;
 import java.util.List;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /** One request's circumstances, and its handler's line to the connection. Any thread may use it. */
 public interface Call {
@@ -16,6 +18,9 @@ public interface Call {
 
   /** What the peer may do. The API's {@link Guard} has asked already, so few handlers need to. */
   Access access();
+
+  /** The connection's login, for use on its event loop; null on a listener without SASL. */
+  @Nullable SaslSession sasl();
 
   /** The connection's event loop. */
   Executor loop();

@@ -3,6 +3,7 @@ package dev.freshet.server.cli;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.freshet.server.client.BrokerConnection;
+import dev.freshet.server.client.ClientSecurity;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
@@ -24,18 +25,23 @@ final class BlockingClient implements AutoCloseable {
   private final Duration timeout;
   private final long deadlineNanos;
 
-  private BlockingClient(InetSocketAddress address, Duration timeout) {
-    this.connection = BrokerConnection.open(eventLoop, address, "freshet-cli");
+  private BlockingClient(InetSocketAddress address, ClientSecurity security, Duration timeout) {
+    this.connection = BrokerConnection.open(eventLoop, address, "freshet-cli", security);
     this.timeout = timeout;
     this.deadlineNanos = System.nanoTime() + timeout.toNanos();
   }
 
   /** Starts to connect; the first call reports a failure to. */
   static BlockingClient connect(InetSocketAddress address, Duration timeout) throws IOException {
+    return connect(address, ClientSecurity.NONE, timeout);
+  }
+
+  static BlockingClient connect(
+      InetSocketAddress address, ClientSecurity security, Duration timeout) throws IOException {
     if (address.isUnresolved()) {
       throw new IOException("the host name is unknown");
     }
-    return new BlockingClient(address, timeout);
+    return new BlockingClient(address, security, timeout);
   }
 
   <T extends ApiMessage> T call(ApiMessage request, int version, T response) throws IOException {

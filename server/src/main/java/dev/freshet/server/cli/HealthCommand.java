@@ -1,10 +1,14 @@
 package dev.freshet.server.cli;
 
+import dev.freshet.server.client.ClientSecurity;
+import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.ConfigException;
+import dev.freshet.server.config.ConfigFile;
 import dev.freshet.server.config.Listener;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -15,17 +19,18 @@ import org.apache.kafka.common.message.ApiVersionsResponseData;
 final class HealthCommand {
   private static final String ADDRESS = "--bootstrap-server";
   private static final String TIMEOUT = "--timeout-ms";
+  private static final String CLIENT_FILE = "--command-config";
   private static final int MAX_PORT = 65_535;
 
   private HealthCommand() {}
 
   static int run(List<String> words) throws UsageException, ConfigException {
-    Arguments arguments = Arguments.parse(words, Set.of(ADDRESS, TIMEOUT));
+    Arguments arguments = Arguments.parse(words, Set.of(ADDRESS, TIMEOUT, CLIENT_FILE));
     String timeoutMs = arguments.options().getOrDefault(TIMEOUT, "5000");
     Duration timeout = Duration.ofMillis(number(TIMEOUT, timeoutMs, Integer.MAX_VALUE));
     InetSocketAddress address = address(arguments);
     String where = address.getHostString() + " port " + address.getPort();
-    try (var client = BlockingClient.connect(address, timeout)) {
+    try (var client = BlockingClient.connect(address, security(arguments), timeout)) {
       ask(client);
       System.out.println("The broker at " + where + " answers.");
       return Main.SUCCESS;
@@ -33,6 +38,18 @@ final class HealthCommand {
       Main.complain("No broker answers at " + where + ": " + e.getMessage() + ".");
       return Main.FAILURE;
     }
+  }
+
+  private static ClientSecurity security(Arguments arguments) throws ConfigException {
+    String clientFile = arguments.options().get(CLIENT_FILE);
+    if (clientFile != null) {
+      return ClientSecurity.ofProperties(ConfigFile.read(Path.of(clientFile)));
+    }
+    if (arguments.options().containsKey(ADDRESS)) {
+      return ClientSecurity.NONE;
+    }
+    BrokerConfig broker = arguments.brokerConfig();
+    return ClientSecurity.toProbe(broker.ofListener(broker.listeners().get(0).name()));
   }
 
   /** ApiVersions is the one request that a broker answers before a login. */

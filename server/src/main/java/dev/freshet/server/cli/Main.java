@@ -22,6 +22,7 @@ public final class Main {
         start     Run the broker in the foreground, until SIGTERM or Ctrl-C.
         health    Exit with status 0 if the broker answers a Kafka request.
                     --bootstrap-server HOST:PORT   Ask here, not at FILE's first listener.
+                    --command-config FILE          Connect with these client properties.
                     --timeout-ms MS                Give up after this long (default 5000).
         check     Verify every stored byte of a stopped broker; status 1 if any is damaged.
                     --repair                       Set damaged bytes aside, and say which

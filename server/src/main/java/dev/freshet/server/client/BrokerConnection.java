@@ -11,6 +11,7 @@ import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
 import io.netty.handler.codec.LengthFieldPrepender;
 import java.net.InetSocketAddress;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.protocol.ApiMessage;
 
 /**
@@ -20,6 +21,7 @@ import org.apache.kafka.common.protocol.ApiMessage;
  */
 public final class BrokerConnection implements AutoCloseable {
   private static final int MAX_RESPONSE_BYTES = 100 * 1024 * 1024;
+  private static final int LOGIN_SECONDS = 30;
 
   private final Channel channel;
 
@@ -27,9 +29,18 @@ public final class BrokerConnection implements AutoCloseable {
     this.channel = channel;
   }
 
-  /** Connects on one of {@code eventLoops}, which must be of Netty's NIO transport. */
+  /** Connects to a listener without TLS or SASL. */
   public static CompletableFuture<BrokerConnection> open(
       EventLoopGroup eventLoops, InetSocketAddress address, String clientId) {
+    return open(eventLoops, address, clientId, ClientSecurity.NONE);
+  }
+
+  /** Connects and logs in on one of {@code eventLoops}, which must be of Netty's NIO transport. */
+  public static CompletableFuture<BrokerConnection> open(
+      EventLoopGroup eventLoops,
+      InetSocketAddress address,
+      String clientId,
+      ClientSecurity security) {
     ChannelFuture connecting =
         new Bootstrap()
             .group(eventLoops)
@@ -54,12 +65,35 @@ public final class BrokerConnection implements AutoCloseable {
     connecting.addListener(
         result -> {
           if (result.isSuccess()) {
-            opened.complete(new BrokerConnection(connecting.channel()));
+            secure(connecting.channel(), address, security, opened);
           } else {
             opened.completeExceptionally(result.cause());
           }
         });
     return opened;
+  }
+
+  /** A caller who gives up cannot close what it has not got yet, so this much has a deadline. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Every outcome ends in `opened`.
+  private static void secure(
+      Channel channel,
+      InetSocketAddress address,
+      ClientSecurity security,
+      CompletableFuture<BrokerConnection> opened) {
+    var deadline =
+        channel.eventLoop().schedule(() -> channel.close(), LOGIN_SECONDS, TimeUnit.SECONDS);
+    security
+        .secure(channel, address)
+        .whenComplete(
+            (secured, failure) -> {
+              deadline.cancel(false);
+              if (failure == null) {
+                opened.complete(new BrokerConnection(channel));
+              } else {
+                channel.close();
+                opened.completeExceptionally(failure);
+              }
+            });
   }
 
   /**
@@ -68,16 +102,7 @@ public final class BrokerConnection implements AutoCloseable {
    */
   public <T extends ApiMessage> CompletableFuture<T> send(
       ApiMessage request, int version, T response) {
-    var exchange = new Exchange(request, (short) version, response, new CompletableFuture<>());
-    channel
-        .writeAndFlush(exchange)
-        .addListener(
-            result -> {
-              if (!result.isSuccess()) {
-                exchange.answered().completeExceptionally(result.cause());
-              }
-            });
-    return exchange.answered().thenApply(unused -> response);
+    return Exchange.send(channel, request, version, response);
   }
 
   public boolean isOpen() {

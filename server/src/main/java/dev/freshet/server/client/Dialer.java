@@ -9,19 +9,21 @@ import java.util.concurrent.Executor;
 public final class Dialer {
   private final EventLoopGroup eventLoops;
   private final Executor resolver;
+  private final ClientSecurity security;
 
   /**
    * Connects on event loops of Netty's NIO transport.
    *
    * @param resolver looks up host names, which can block for seconds
    */
-  public Dialer(EventLoopGroup eventLoops, Executor resolver) {
+  public Dialer(EventLoopGroup eventLoops, Executor resolver, ClientSecurity security) {
     this.eventLoops = eventLoops;
     this.resolver = resolver;
+    this.security = security;
   }
 
   public CompletableFuture<BrokerConnection> open(String host, int port, String clientId) {
     return CompletableFuture.supplyAsync(() -> new InetSocketAddress(host, port), resolver)
-        .thenCompose(address -> BrokerConnection.open(eventLoops, address, clientId));
+        .thenCompose(address -> BrokerConnection.open(eventLoops, address, clientId, security));
   }
 }

@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
+import javax.net.ssl.SSLException;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.message.RequestHeaderData;
 import org.apache.kafka.common.message.ResponseHeaderData;
@@ -18,8 +19,6 @@ import org.apache.kafka.common.protocol.ObjectSerializationCache;
 
 /** Encodes requests and pairs each with its answer. The channel's event loop owns the state. */
 final class ExchangeCodec extends MessageToMessageCodec<ByteBuf, Exchange> {
-  private static final short REQUEST_HEADER_VERSION = 2;
-
   private final String clientId;
   private final Queue<Exchange> unanswered = new ArrayDeque<>();
   private int nextCorrelationId;
@@ -37,13 +36,13 @@ final class ExchangeCodec extends MessageToMessageCodec<ByteBuf, Exchange> {
             .setRequestApiVersion(exchange.version())
             .setCorrelationId(nextCorrelationId)
             .setClientId(clientId);
+    short headerVersion = (short) (exchange.isFlexible() ? 2 : 1);
     var cache = new ObjectSerializationCache();
     var bytes =
         ByteBuffer.allocate(
-            header.size(cache, REQUEST_HEADER_VERSION)
-                + exchange.request().size(cache, exchange.version()));
+            header.size(cache, headerVersion) + exchange.request().size(cache, exchange.version()));
     var writer = new ByteBufferAccessor(bytes);
-    header.write(writer, cache, REQUEST_HEADER_VERSION);
+    header.write(writer, cache, headerVersion);
     exchange.request().write(writer, cache, exchange.version());
     out.add(Unpooled.wrappedBuffer(bytes.flip()));
     unanswered.add(exchange);
@@ -59,7 +58,9 @@ final class ExchangeCodec extends MessageToMessageCodec<ByteBuf, Exchange> {
     }
     // A copy, because the records in an answer alias the bytes that it was read from.
     var reader = new ByteBufferAccessor(ByteBuffer.wrap(ByteBufUtil.getBytes(frame)));
-    short headerVersion = (short) (exchange.response() instanceof ApiVersionsResponseData ? 0 : 1);
+    boolean tagged =
+        exchange.isFlexible() && !(exchange.response() instanceof ApiVersionsResponseData);
+    short headerVersion = (short) (tagged ? 1 : 0);
     int correlationId = new ResponseHeaderData(reader, headerVersion).correlationId();
     if (correlationId != nextCorrelationId - unanswered.size()) {
       throw new IOException("an answer came for another request");
@@ -70,10 +71,14 @@ final class ExchangeCodec extends MessageToMessageCodec<ByteBuf, Exchange> {
 
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-    failUnanswered(
-        cause instanceof IOException
-            ? cause
-            : new IOException("the answer is not in Kafka's protocol", cause));
+    if (cause.getCause() instanceof SSLException refusal) {
+      failUnanswered(ClientSecurity.tlsFailure(refusal));
+    } else {
+      failUnanswered(
+          cause instanceof IOException
+              ? cause
+              : new IOException("the answer is not in Kafka's protocol", cause));
+    }
     var unused = context.close();
   }
 

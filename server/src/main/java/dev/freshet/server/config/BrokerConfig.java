@@ -12,6 +12,7 @@ import dev.freshet.server.config.ConfigEntry.Source;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,7 @@ public final class BrokerConfig {
   private record Start(
       Map<String, String> texts,
       Values values,
+      Listeners all,
       List<Listener> listeners,
       ClusterConfig cluster,
       DataFolders folders,
@@ -48,16 +50,19 @@ public final class BrokerConfig {
   /** Checks the settings of a broker's file and command line. */
   public static BrokerConfig parse(Map<String, String> settings) throws ConfigException {
     var texts = new TreeMap<>(settings);
-    List<String> warnings = ForeignKeys.check(texts);
+    ForeignKeys.refuseUnsafe(texts);
     Values values = Values.defaultsOf(BrokerSettings.TABLE).withChecked(texts);
     values = withOneId(values, texts.containsKey(NODE_ID.name()));
     values = withRequestMemory(values, texts.containsKey(QUEUED_MAX_REQUEST_BYTES.name()));
     values.requireOrdered(GROUP_MIN_SESSION_TIMEOUT_MS, GROUP_MAX_SESSION_TIMEOUT_MS);
     ConsumerGroupSettings.check(values);
+    AdmissionSettings.check(values);
     var listeners = new Listeners(values);
+    List<String> warnings = ForeignKeys.check(texts, listeners);
     List<Listener> forClients = listeners.forClients();
     var cluster = new ClusterConfig(values, listeners, forClients);
-    var start = new Start(texts, values, forClients, cluster, DataFolders.of(values), warnings);
+    var start =
+        new Start(texts, values, listeners, forClients, cluster, DataFolders.of(values), warnings);
     var config = new BrokerConfig(start, Map.of(), Map.of());
     config.checkTopicDefaults();
     return config;
@@ -90,6 +95,30 @@ public final class BrokerConfig {
     return start.listeners();
   }
 
+  /** The TLS and SASL settings in force for a listener, which may be the controller's. */
+  public ListenerConfig ofListener(String listenerName) {
+    String name = listenerName.toUpperCase(Locale.ROOT);
+    return ListenerConfig.of(name, start.all().protocolOf(name), texts());
+  }
+
+  /** The keys in force that have the prefix of one of this node's listeners. */
+  List<ListenerKey> listenerKeys() {
+    var keys = new ArrayList<ListenerKey>();
+    for (String name : texts().keySet()) {
+      ListenerKey key = ListenerKey.parse(name);
+      if (key != null && start.all().isPrefixName(key.listener())) {
+        keys.add(key);
+      }
+    }
+    return keys;
+  }
+
+  private Map<String, String> texts() {
+    var texts = new TreeMap<>(start.texts());
+    texts.putAll(perBroker);
+    return texts;
+  }
+
   /** Lines to log once at the start, about keys that were ignored. */
   public List<String> warnings() {
     return start.warnings();
@@ -103,15 +132,20 @@ public final class BrokerConfig {
 
   /** Checks a would-be replacement for the defaults that are stored for the whole cluster. */
   public void validateClusterDefaults(Map<String, String> next) throws ConfigException {
-    requireDynamic(next);
+    requireDynamic(next, false);
     withOverrides(next, Map.of()).checkDynamic();
     withOverrides(next, perBroker).checkDynamic();
   }
 
-  /** Checks a would-be replacement for the overrides that are stored for this broker. */
-  public void validatePerBroker(Map<String, String> next) throws ConfigException {
-    requireDynamic(next);
-    withOverrides(clusterDefaults, next).checkDynamic();
+  /**
+   * Checks a would-be replacement for the overrides that are stored for this broker, and gives the
+   * config that it would make.
+   */
+  public BrokerConfig validatePerBroker(Map<String, String> next) throws ConfigException {
+    requireDynamic(next, true);
+    BrokerConfig changed = withOverrides(clusterDefaults, next);
+    changed.checkDynamic();
+    return changed;
   }
 
   /** The config of a topic with these stored configs of its own. */
@@ -140,13 +174,27 @@ public final class BrokerConfig {
     }
   }
 
-  private static void requireDynamic(Map<String, String> overrides) throws ConfigException {
+  private void requireDynamic(Map<String, String> overrides, boolean ofOneBroker)
+      throws ConfigException {
     for (Map.Entry<String, String> entry : overrides.entrySet()) {
-      Setting<?> setting = BrokerSettings.find(entry.getKey());
+      ListenerKey key = ListenerKey.parse(entry.getKey());
+      Setting<?> general = key == null ? BrokerSettings.find(entry.getKey()) : key.general();
+      if (general != null
+          && general.has(Setting.Trait.DYNAMIC_PER_LISTENER)
+          && !(ofOneBroker && key != null && start.all().isPrefixName(key.listener()))) {
+        throw new ConfigException(
+            "Cannot update these configs dynamically: ["
+                + ConfigException.printable(entry.getKey())
+                + "]. Set it for one broker, after listener.name.NAME. with the name of one of its"
+                + " listeners in lower case.");
+      }
+      Setting<?> setting = key == null ? general : key.setting();
       if (setting == null || !setting.isDynamic()) {
         throw new ConfigException(
             "Cannot update these configs dynamically: ["
-                + (setting == null ? ForeignKeys.withSuggestion(entry.getKey()) : setting.name())
+                + (setting == null
+                    ? ForeignKeys.withSuggestion(entry.getKey())
+                    : ConfigException.printable(setting.name()))
                 + (setting == null
                     ? "]. Freshet has no such setting."
                     : "]. Set it in the broker's file and restart."));
@@ -158,6 +206,7 @@ public final class BrokerConfig {
   private void checkDynamic() throws ConfigException {
     checkTopicDefaults();
     ConsumerGroupSettings.check(values);
+    AdmissionSettings.check(values);
   }
 
   private void checkTopicDefaults() throws ConfigException {

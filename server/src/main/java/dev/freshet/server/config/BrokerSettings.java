@@ -53,7 +53,7 @@ public final class BrokerSettings {
           "listener.security.protocol.map",
           TEXT,
           "SASL_SSL:SASL_SSL,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT",
-          "Each listener's NAME:PROTOCOL. Client listeners must be PLAINTEXT.");
+          "Each listener's NAME:PROTOCOL: PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL.");
   public static final Setting<List<String>> CONTROLLER_LISTENER_NAMES =
       TABLE.add(
           "controller.listener.names",
@@ -365,6 +365,11 @@ public final class BrokerSettings {
     }
     for (Setting<?> setting : ReplicationSettings.TABLE.all()) {
       TABLE.add(setting);
+    }
+    for (Table table : List.of(AdmissionSettings.TABLE, SslSettings.TABLE, SaslSettings.TABLE)) {
+      for (Setting<?> setting : table.all()) {
+        TABLE.add(setting);
+      }
     }
     for (Setting<?> setting : ConsumerGroupSettings.TABLE.all()) {
       TABLE.add(setting);

@@ -30,6 +30,13 @@ public final class Descriptions {
       List<Origin> origins = originsAmong(withWeakerNames(setting), broker);
       addUnlessHidden(entries, new ConfigEntry(setting, broker.values().text(setting), origins));
     }
+    for (ListenerKey key : broker.listenerKeys()) {
+      Setting<?> setting = key.setting();
+      List<Origin> origins = broker.originsOf(setting);
+      origins.removeIf(origin -> origin.source() == Source.DEFAULT);
+      origins.addAll(broker.originsOf(key.general()));
+      entries.add(new ConfigEntry(setting, origins.get(0).value(), origins));
+    }
     return entries;
   }
 

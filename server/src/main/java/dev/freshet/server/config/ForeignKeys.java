@@ -18,6 +18,7 @@ final class ForeignKeys {
    */
   record Refused(String key, String harmless, String lack) {}
 
+  private static final String DELEGATION_SECRET = "delegation.token.secret.key";
   private static final String NO_LIMIT = "2147483647";
 
   static final List<Refused> REFUSED =
@@ -25,8 +26,7 @@ final class ForeignKeys {
           new Refused("create.topic.policy.class.name", "", "policy plug-ins"),
           new Refused("alter.config.policy.class.name", "", "policy plug-ins"),
           new Refused("client.quota.callback.class", "", "quota plug-ins"),
-          new Refused("max.connections.per.ip", NO_LIMIT, "connection limit per address"),
-          new Refused("max.connections.per.ip.overrides", "", "connection limit per address"),
+          new Refused(DELEGATION_SECRET, "", "delegation tokens"),
           new Refused("max.connection.creation.rate", NO_LIMIT, "limit on the connection rate"),
           new Refused("listener.name.*.max.connections", NO_LIMIT, "limits per listener"),
           new Refused(
@@ -41,12 +41,22 @@ final class ForeignKeys {
 
   private ForeignKeys() {}
 
-  /** Fails on a key that must not be ignored, and gives the log lines about the others. */
-  static List<String> check(Map<String, String> settings) throws ConfigException {
+  /** Fails on a key that must not be ignored. */
+  static void refuseUnsafe(Map<String, String> settings) throws ConfigException {
+    for (Map.Entry<String, String> entry : settings.entrySet()) {
+      refuseIfUnsafe(entry.getKey(), entry.getValue().strip());
+    }
+  }
+
+  /** Checks the keys of single listeners, and gives the log lines about those that mean nothing. */
+  static List<String> check(Map<String, String> settings, Listeners listeners)
+      throws ConfigException {
     var ignored = new ArrayList<String>();
     for (Map.Entry<String, String> entry : settings.entrySet()) {
-      if (BrokerSettings.TABLE.find(entry.getKey()) == null) {
-        refuseIfUnsafe(entry.getKey(), entry.getValue().strip());
+      ListenerKey ofListener = ListenerKey.parse(entry.getKey());
+      if (ofListener != null && listeners.isPrefixName(ofListener.listener())) {
+        ofListener.setting().parse(entry.getValue());
+      } else if (BrokerSettings.TABLE.find(entry.getKey()) == null) {
         ignored.add(entry.getKey());
       }
     }
@@ -79,7 +89,9 @@ final class ForeignKeys {
           && !value.isEmpty()
           && !value.equalsIgnoreCase(refused.harmless())) {
         throw ConfigException.unsupported(
-            key, value, "Freshet has no " + refused.lack() + ". Remove the setting to run without");
+            key,
+            key.equals(DELEGATION_SECRET) ? "..." : value,
+            "Freshet has no " + refused.lack() + ". Remove the setting to run without");
       }
     }
   }

@@ -9,7 +9,6 @@ import static dev.freshet.server.config.ConfigException.printable;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,18 +20,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes sense of the four settings that together describe a node's listeners. */
 final class Listeners {
-  private static final List<String> PROTOCOLS =
-      List.of("PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL");
-
   private final Values values;
   private final Map<String, Address> bound;
   private final Map<String, Address> advertised;
+  private final Map<String, SecurityProtocol> protocols;
   private final Set<String> controllerNames = new HashSet<>();
 
   Listeners(Values values) throws ConfigException {
     this.values = values;
     bound = byName(LISTENERS, values.get(LISTENERS));
     advertised = byName(ADVERTISED_LISTENERS, values.get(ADVERTISED_LISTENERS).orElse(List.of()));
+    protocols = SecurityProtocol.byListener(values);
     for (String name : values.get(CONTROLLER_LISTENER_NAMES)) {
       controllerNames.add(name.toUpperCase(Locale.ROOT));
     }
@@ -46,12 +44,11 @@ final class Listeners {
             ADVERTISED_LISTENERS, "add " + printable(name) + " to listeners or remove it");
       }
     }
-    Map<String, String> protocols = protocols();
     var listeners = new ArrayList<Listener>();
     for (Map.Entry<String, Address> entry : bound.entrySet()) {
       String name = entry.getKey();
       if (!controllerNames.contains(name)) {
-        requirePlaintext(name, protocols);
+        requireProtocol(name);
         requireOwnPort(entry.getValue(), listeners);
         listeners.add(listener(name, entry.getValue()));
       }
@@ -85,16 +82,25 @@ final class Listeners {
 
   /** As in Kafka, it needs no entry in the map unless another listener is secured. */
   String controllerProtocol(String name) throws ConfigException {
-    Map<String, String> protocols = protocols();
     for (String other : bound.keySet()) {
-      if (!protocols.containsKey(name)
-          && !protocols.getOrDefault(other, "PLAINTEXT").equals("PLAINTEXT")) {
+      if (!protocols.containsKey(name) && protocolOf(other) != SecurityProtocol.PLAINTEXT) {
         throw invalid(
             LISTENER_SECURITY_PROTOCOL_MAP,
             "add " + printable(name) + ":SSL, or :PLAINTEXT to leave the controllers open");
       }
     }
-    return protocols.getOrDefault(name, "PLAINTEXT");
+    return protocolOf(name).name();
+  }
+
+  SecurityProtocol protocolOf(String name) {
+    return protocols.getOrDefault(name, SecurityProtocol.PLAINTEXT);
+  }
+
+  /** Whether keys with this name in their prefix have any use. HTTP is the HTTP side's name. */
+  boolean isPrefixName(String lowerCaseName) {
+    String name = lowerCaseName.toUpperCase(Locale.ROOT);
+    return lowerCaseName.equals(name.toLowerCase(Locale.ROOT))
+        && (bound.containsKey(name) || controllerNames.contains(name) || name.equals("HTTP"));
   }
 
   private Listener listener(String name, Address own) throws ConfigException {
@@ -117,23 +123,13 @@ final class Listeners {
     }
   }
 
-  private void requirePlaintext(String name, Map<String, String> protocols) throws ConfigException {
-    String protocol = protocols.get(name);
-    if (protocol == null) {
+  private void requireProtocol(String name) throws ConfigException {
+    if (!protocols.containsKey(name)) {
       throw invalid(
           LISTENERS,
           "a listener has no protocol. Add "
               + printable(name)
               + ":PLAINTEXT to listener.security.protocol.map, or its name to controller.listener.names");
-    }
-    if (!protocol.equals("PLAINTEXT")) {
-      throw ConfigException.unsupported(
-          LISTENERS.name(),
-          String.valueOf(values.text(LISTENERS)),
-          printable(name)
-              + " uses "
-              + protocol
-              + ", and Freshet has neither TLS nor SASL. Remove that listener or make it PLAINTEXT");
     }
   }
 
@@ -148,27 +144,6 @@ final class Listeners {
         throw invalid(LISTENERS, "port " + address.port() + " is used twice. Change one of them");
       }
     }
-  }
-
-  private Map<String, String> protocols() throws ConfigException {
-    var protocols = new HashMap<String, String>();
-    String text = values.get(LISTENER_SECURITY_PROTOCOL_MAP).toUpperCase(Locale.ROOT);
-    for (String pair : text.split(",", -1)) {
-      if (pair.isBlank()) {
-        continue;
-      }
-      int colon = pair.lastIndexOf(':');
-      String protocol = pair.substring(colon + 1).strip();
-      if (colon < 0 || !PROTOCOLS.contains(protocol)) {
-        throw invalid(
-            LISTENER_SECURITY_PROTOCOL_MAP,
-            "use NAME:PROTOCOL pairs, each protocol one of " + String.join(", ", PROTOCOLS));
-      }
-      if (protocols.put(pair.substring(0, colon).strip(), protocol) != null) {
-        throw invalid(LISTENER_SECURITY_PROTOCOL_MAP, "name each listener once");
-      }
-    }
-    return protocols;
   }
 
   private Map<String, Address> byName(Setting<?> setting, List<String> items)

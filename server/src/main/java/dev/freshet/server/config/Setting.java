@@ -12,6 +12,8 @@ public final class Setting<T> {
   enum Trait {
     /** A broker setting that is read at each use, and so can change while the broker runs. */
     DYNAMIC,
+    /** It can change while the broker runs, under the prefix of a listener. */
+    DYNAMIC_PER_LISTENER,
     /** Described to clients only when it is set. */
     HIDDEN,
     /** Freshet can honour no value but the default. */
@@ -81,12 +83,23 @@ public final class Setting<T> {
     return synonyms;
   }
 
+  public boolean isSecret() {
+    return type.kind() == ValueType.Kind.PASSWORD;
+  }
+
+  /** This setting under a key that has the prefix of a listener. */
+  Setting<T> forListenerAs(String key) {
+    Trait[] own = has(Trait.DYNAMIC_PER_LISTENER) ? new Trait[] {Trait.DYNAMIC} : new Trait[0];
+    return new Setting<>(key, type, defaultValue, documentation, List.of(), own);
+  }
+
   boolean has(Trait trait) {
     return traits.contains(trait);
   }
 
   T parse(String text) throws ConfigException {
-    if (text.length() > MAX_VALUE_BYTES || text.getBytes(UTF_8).length > MAX_VALUE_BYTES) {
+    if (!isSecret()
+        && (text.length() > MAX_VALUE_BYTES || text.getBytes(UTF_8).length > MAX_VALUE_BYTES)) {
       throw ConfigException.invalid(name, text, "use at most " + MAX_VALUE_BYTES + " bytes");
     }
     T value = type.read(text.strip());

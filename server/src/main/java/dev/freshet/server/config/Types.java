@@ -8,7 +8,12 @@ import org.jspecify.annotations.Nullable;
 /** The value types of the tables. They are classes, not lambdas, which load slower at start. */
 final class Types {
   static final ValueType<Boolean> FLAG = new Flag();
-  static final ValueType<String> TEXT = new Text(List.of());
+  static final ValueType<String> TEXT = new Text(Kind.STRING, List.of());
+  static final ValueType<String> CLASS = new Text(Kind.CLASS, List.of());
+
+  /** Text that no log line, error or description shows. */
+  static final ValueType<String> SECRET = new Text(Kind.PASSWORD, List.of());
+
   static final ValueType<List<String>> LIST = listOf(TEXT);
 
   private Types() {}
@@ -50,7 +55,7 @@ final class Types {
   }
 
   static ValueType<String> oneOf(String... choices) {
-    return new Text(List.of(choices));
+    return new Text(Kind.STRING, List.of(choices));
   }
 
   static ValueType<List<String>> listOf(ValueType<String> item) {
@@ -154,8 +159,8 @@ final class Types {
   private static final class Text extends ValueType<String> {
     private final List<String> choices;
 
-    Text(List<String> choices) {
-      super(Kind.STRING);
+    Text(Kind kind, List<String> choices) {
+      super(kind);
       this.choices = choices;
     }
 

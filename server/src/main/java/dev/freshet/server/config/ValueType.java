@@ -15,7 +15,9 @@ public abstract class ValueType<T> {
     SHORT(4),
     LONG(5),
     DOUBLE(6),
-    LIST(7);
+    LIST(7),
+    CLASS(8),
+    PASSWORD(9);
 
     private final byte id;
 

@@ -31,6 +31,7 @@ final class ImageDraft {
   private final Map<Uuid, TopicImage> changed = new LinkedHashMap<>();
   private final List<TopicImage> deleted = new ArrayList<>();
   private SortedTree<Integer, BrokerImage> brokers;
+  private ScramTable scramUsers;
   private Topics topics;
   private AccessImage access;
   private SortedTree<Integer, LevelSupported> levels;
@@ -44,6 +45,7 @@ final class ImageDraft {
     this.base = base;
     brokers = base.brokers;
     levels = base.levels;
+    scramUsers = base.scramUsers();
     topics = base.topics;
     access = base.access();
     deletedTopicIds = base.deletedTopicIds;
@@ -61,6 +63,8 @@ final class ImageDraft {
     } else if (record instanceof NodeRemoved removed) {
       brokers = brokers.without(removed.nodeId());
       levels = levels.without(removed.nodeId());
+    } else if (record instanceof MetadataRecord.ScramRecord scram) {
+      scramUsers = scramUsers.with(scram);
     } else if (record instanceof TopicCreated created) {
       put(created.topic());
     } else if (record instanceof PartitionsAdded added) {
@@ -164,6 +168,7 @@ final class ImageDraft {
         config,
         brokers,
         levels,
+        scramUsers,
         topics,
         access,
         deletedTopicIds,

@@ -25,6 +25,7 @@ public final class MetadataImage {
   private final BrokerConfig brokerConfig;
   final SortedTree<Integer, BrokerImage> brokers;
   final SortedTree<Integer, LevelSupported> levels;
+  private final ScramTable scramUsers;
   final Topics topics;
   private final AccessImage access;
   final SortedTree<Uuid, Deletion> deletedTopicIds;
@@ -39,6 +40,7 @@ public final class MetadataImage {
       BrokerConfig brokerConfig,
       SortedTree<Integer, BrokerImage> brokers,
       SortedTree<Integer, LevelSupported> levels,
+      ScramTable scramUsers,
       Topics topics,
       AccessImage access,
       SortedTree<Uuid, Deletion> deletedTopicIds,
@@ -48,6 +50,7 @@ public final class MetadataImage {
     this.brokerConfig = brokerConfig;
     this.brokers = brokers;
     this.levels = levels;
+    this.scramUsers = scramUsers;
     this.topics = topics;
     this.access = access;
     this.deletedTopicIds = deletedTopicIds;
@@ -61,6 +64,7 @@ public final class MetadataImage {
         config,
         new SortedTree<>(),
         new SortedTree<>(),
+        ScramTable.EMPTY,
         Topics.NONE,
         AccessImage.NONE,
         new SortedTree<>(),
@@ -78,6 +82,10 @@ public final class MetadataImage {
    */
   public BrokerConfig brokerConfig() {
     return brokerConfig;
+  }
+
+  public ScramTable scramUsers() {
+    return scramUsers;
   }
 
   /** Every broker that has registered, by node id. */
@@ -195,6 +203,7 @@ public final class MetadataImage {
     }
     records.addAll(levels.values());
     access.addSnapshotTo(records);
+    records.addAll(scramUsers.snapshot());
     for (TopicImage topic : topics()) {
       records.add(new TopicCreated(topic));
       Map<Integer, PartitionImage> unusual = new HashMap<>();

@@ -1,6 +1,8 @@
 package dev.freshet.server.metadata;
 
 import dev.freshet.server.security.acl.Acl;
+import dev.freshet.server.security.sasl.ScramCredential;
+import dev.freshet.server.security.sasl.ScramMechanism;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.Uuid;
@@ -65,6 +67,16 @@ public sealed interface MetadataRecord {
 
   /** Replaces all the quotas of an entity. */
   record QuotasSet(QuotaEntity entity, Map<String, Double> quotas) implements AccessRecord {}
+
+  /** A change to the {@link ScramTable}. */
+  sealed interface ScramRecord extends MetadataRecord {}
+
+  record ScramCredentialSet(ScramCredential credential) implements ScramRecord {}
+
+  record ScramCredentialRemoved(String user, ScramMechanism mechanism) implements ScramRecord {}
+
+  /** Written once, with the cluster's first credential. */
+  record ScramDecoyKeySet(String key) implements ScramRecord {}
 
   /** Every producer id below this one may be in use. */
   record ProducerIdsReserved(long nextProducerId) implements MetadataRecord {}

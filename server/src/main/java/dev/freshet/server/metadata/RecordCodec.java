@@ -100,6 +100,8 @@ final class RecordCodec {
       writeUuid(begin(out, DELETION_FORGOTTEN), forgotten.topicId());
     } else if (record instanceof AccessRecord access) {
       AccessRecordCodec.write(out, access);
+    } else if (record instanceof MetadataRecord.ScramRecord scram) {
+      ScramTable.write(out, scram);
     } else if (record instanceof ConfigsSet set) {
       writeString(begin(out, CONFIGS_SET), set.resource().type().name());
       writeString(out, set.resource().name());
@@ -139,6 +141,8 @@ final class RecordCodec {
           AccessRecordCodec.ACL_REMOVED,
           AccessRecordCodec.QUOTAS_SET ->
           AccessRecordCodec.read(type, in);
+      case ScramTable.CREDENTIAL_SET, ScramTable.CREDENTIAL_REMOVED, ScramTable.DECOY_KEY_SET ->
+          ScramTable.read(type, in);
       case CONFIGS_SET ->
           new ConfigsSet(
               new ConfigResource(ConfigResource.Type.valueOf(readString(in)), readString(in)),

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.server.api.Peer;
 import dev.freshet.server.api.RefusedRequestException;
+import dev.freshet.server.security.sasl.SaslSession;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Queue;
@@ -46,6 +48,8 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
   private final Channel channel;
   private final Peer peer;
+  private final @Nullable Gate gate;
+  private final @Nullable SaslSession session;
   private final ConnectionRules rules;
   private final Executor loop;
   private final Framer framer;
@@ -74,20 +78,30 @@ final class Connection extends ChannelInboundHandlerAdapter {
   private long readSinceProgressBytes;
   private boolean disconnected;
 
-  Connection(Channel channel, Peer peer, ConnectionRules rules) {
+  /** Under TLS a close takes a while, in which more input can come. */
+  private boolean closing;
+
+  /** A secured listener has a gate, which knows better than {@code peer} who the client is. */
+  Connection(Channel channel, Peer peer, @Nullable Gate gate, ConnectionRules rules) {
     this.channel = channel;
     this.peer = peer;
+    this.gate = gate;
+    session = gate == null ? null : gate.session();
     this.rules = rules;
     loop = new LoopExecutor(channel.eventLoop());
-    framer = new Framer(channel.alloc(), rules.maxFrameBytes(), rules.budget(), wake);
     pause = new Pause(rules.clock(), wake);
-    outbox = new Outbox(channel, this::sent);
     watch = rules.referrals().watch(peer.listenerName(), peer.address(), channel.localAddress());
+    framer = new Framer(channel.alloc(), rules.maxFrameBytes(), session, rules.budget(), wake);
+    outbox = new Outbox(channel, gate != null && gate.usesTls(), this::sent);
     noteProgress();
   }
 
   @Override
   public void channelRead(ChannelHandlerContext unused, Object read) {
+    if (closing) {
+      ((ByteBuf) read).release();
+      return;
+    }
     readSinceProgressBytes += ((ByteBuf) read).readableBytes();
     if (framer.heldBytes() == 0 || readSinceProgressBytes >= PROGRESS_BYTES) {
       noteProgress();
@@ -119,6 +133,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
     } else {
       fail(cause);
     }
+  }
+
+  InetSocketAddress clientAddress() {
+    return peer.address();
   }
 
   Executor loop() {
@@ -203,7 +221,8 @@ final class Connection extends ChannelInboundHandlerAdapter {
         framer.putBack(frame);
         return false;
       }
-      Exchange exchange = new Exchange(peer, loop, onProgress);
+      Exchange exchange =
+          new Exchange(gate == null ? peer : gate.peer(), session, loop, onProgress);
       if (!watch.isOver()) {
         exchange.showTo(watch);
       }
@@ -266,6 +285,9 @@ final class Connection extends ChannelInboundHandlerAdapter {
         exchange.release();
       }
     }
+    if (session != null && session.hasFailed() && exchanges.isEmpty() && !closing) {
+      finish();
+    }
   }
 
   /** Ends a round of work: sends what it encoded, and accounts for what it still holds. */
@@ -320,7 +342,6 @@ final class Connection extends ChannelInboundHandlerAdapter {
     return rules.clock().monotonicMs() - lastProgressMs;
   }
 
-  /** Sends the answers that are already encoded, starts no more requests, and closes. */
   private void fail(Throwable cause) {
     if (cause instanceof RefusedRequestException) {
       rules
@@ -330,6 +351,12 @@ final class Connection extends ChannelInboundHandlerAdapter {
       LOG.error(
           "Closing the connection from {} after a fault in the broker", peer.address(), cause);
     }
+    finish();
+  }
+
+  /** Sends the answers that are already encoded, starts no more requests, and closes. */
+  private void finish() {
+    closing = true;
     framer.clear();
     outbox.flush();
     closeChannel();

@@ -6,13 +6,18 @@ import dev.freshet.server.api.ApiTable;
 import dev.freshet.server.api.Peer;
 import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.BrokerSettings;
+import dev.freshet.server.config.Listener;
+import dev.freshet.server.config.SecurityProtocol;
 import dev.freshet.server.runtime.Clock;
 import dev.freshet.server.runtime.FileLimit;
 import dev.freshet.server.runtime.RareLog;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelInitializer;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -37,6 +42,8 @@ final class Connections {
   private final LongAdder requestCount = new LongAdder();
   private final AtomicInteger count = new AtomicInteger();
   private final Set<Connection> open = ConcurrentHashMap.newKeySet();
+  private final Map<String, ListenerSecurity> secured = new ConcurrentHashMap<>();
+  private final AddressLimits addresses = new AddressLimits();
   private volatile @Nullable ConnectionRules rules;
   private volatile Supplier<BrokerConfig> config;
 
@@ -53,6 +60,12 @@ final class Connections {
   }
 
   void start(ApiTable apis, Supplier<BrokerConfig> current) {
+    for (Listener listener : current.get().listeners()) {
+      if (current.get().ofListener(listener.name()).protocol() != SecurityProtocol.PLAINTEXT
+          && !secured.containsKey(listener.name())) {
+        throw new IllegalStateException("The listener " + listener.name() + " was not secured");
+      }
+    }
     config = current;
     long maxIdleMs = current.get().get(BrokerSettings.CONNECTIONS_MAX_IDLE_MS);
     int maxFrameBytes = current.get().get(BrokerSettings.SOCKET_REQUEST_MAX_BYTES);
@@ -65,6 +78,22 @@ final class Connections {
     if (maxIdleMs >= 0) {
       closeIdleEvery(Math.max(10, Math.min(maxIdleMs / 4, MAX_IDLE_CHECK_INTERVAL_MS)));
     }
+  }
+
+  void secure(String listenerName, ListenerSecurity security) {
+    secured.put(listenerName, security);
+  }
+
+  AddressLimits addressLimits() {
+    return addresses;
+  }
+
+  Set<InetSocketAddress> clientAddresses() {
+    var clients = new HashSet<InetSocketAddress>();
+    for (Connection connection : open) {
+      clients.add(connection.clientAddress());
+    }
+    return clients;
   }
 
   long requestCount() {
@@ -84,14 +113,20 @@ final class Connections {
       "FutureReturnValueIgnored") // Nothing follows the close of a refused connection.
   private void admit(Channel channel, String listenerName) {
     Peer peer = new Peer(listenerName, (InetSocketAddress) channel.remoteAddress(), ANONYMOUS);
-    String refusal = whyNot(count.incrementAndGet());
+    InetAddress address = peer.address().getAddress();
+    String ofAddress = addresses.add(address);
+    String ofBroker = whyNot(count.incrementAndGet(), listenerName);
+    String refusal = ofAddress != null ? ofAddress : ofBroker;
     if (refusal != null) {
       count.decrementAndGet();
+      addresses.remove(address);
       refusals.warn("Refusing the connection from " + peer.address() + ": " + refusal);
       channel.close();
       return;
     }
-    Connection connection = new Connection(channel, peer, requireNonNull(rules));
+    ListenerSecurity security = secured.get(listenerName);
+    Gate gate = security == null ? null : new Gate(channel, peer, security, clock);
+    Connection connection = new Connection(channel, peer, gate, requireNonNull(rules));
     open.add(connection);
     channel.pipeline().addLast(connection);
     channel
@@ -100,13 +135,20 @@ final class Connections {
             closed -> {
               open.remove(connection);
               count.decrementAndGet();
+              addresses.remove(address);
             });
   }
 
   /** Why there cannot be so many connections, or null. */
-  private @Nullable String whyNot(int connections) {
-    int max = config.get().get(BrokerSettings.MAX_CONNECTIONS);
-    if (connections > max) {
+  private @Nullable String whyNot(int connections, String listenerName) {
+    BrokerConfig current = config.get();
+    int max = current.get(BrokerSettings.MAX_CONNECTIONS);
+    // Clients must not be able to crowd out replication, where that has a listener of its own.
+    boolean forBrokers =
+        current.cluster().isClustered()
+            && current.listeners().size() > 1
+            && listenerName.equals(current.cluster().interBrokerListener());
+    if (connections > max && !forBrokers) {
       return "max.connections is " + max;
     }
     return connections > FileLimit.SAFE && connections > files.connections()

@@ -10,12 +10,14 @@ import dev.freshet.server.api.Peer;
 import dev.freshet.server.api.RefusedRequestException;
 import dev.freshet.server.api.SlicedRecords;
 import dev.freshet.server.security.acl.Access;
+import dev.freshet.server.security.sasl.SaslSession;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import org.apache.kafka.common.message.SaslAuthenticateResponseData;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Exchange implements Call {
   private final Peer peer;
+  private final @Nullable SaslSession session;
   private final Executor loop;
   private final Consumer<Exchange> onProgress;
 
@@ -32,6 +35,7 @@ final class Exchange implements Call {
   private int correlationId;
   private String clientId = "";
   private boolean flexibleAnswerHeader;
+  private boolean bareToken;
   private long requestBytes;
   private Access access = Access.ALL;
 
@@ -49,8 +53,9 @@ final class Exchange implements Call {
   private boolean settled;
   private Referrals.@Nullable Watch watch;
 
-  Exchange(Peer peer, Executor loop, Consumer<Exchange> onProgress) {
+  Exchange(Peer peer, @Nullable SaslSession session, Executor loop, Consumer<Exchange> onProgress) {
     this.peer = peer;
+    this.session = session;
     this.loop = loop;
     this.onProgress = onProgress;
   }
@@ -63,27 +68,40 @@ final class Exchange implements Call {
   /** Decodes a frame and calls its handler. */
   @SuppressWarnings("FutureReturnValueIgnored") // The connection reads the outcome when told.
   void start(ByteBuffer frame, ApiTable apis) {
-    RequestReader reader = new RequestReader(frame);
-    short key = reader.readShort();
-    version = reader.readShort();
-    correlationId = reader.readInt();
-    Api<?> api = apis.find(key);
-    if (api != null && api.serves(version)) {
-      access = apis.accessOf(peer);
-      outcome = call(api, reader);
-    } else if (key == ApiTable.API_VERSIONS_KEY) {
-      version = 0;
-      outcome = completedFuture(apis.unsupportedApiVersions());
+    var reader = new RequestReader(frame);
+    if (session != null && session.awaitsBareToken()) {
+      bareToken = true;
+      outcome = session.authenticate(reader.readArray(reader.remaining()));
     } else {
-      throw new RefusedRequestException(
-          api == null
-              ? "API key " + key + " is not served"
-              : "version " + version + " of " + api.name() + " is not served");
+      outcome = route(reader, apis);
     }
     starting = false;
     if (!outcome.isDone()) {
       outcome.whenComplete((message, failure) -> onProgress.accept(this));
     }
+  }
+
+  private CompletableFuture<? extends ApiMessage> route(RequestReader reader, ApiTable apis) {
+    short key = reader.readShort();
+    String refusal = session == null ? null : session.whyNot(key);
+    if (refusal != null) {
+      throw new RefusedRequestException(refusal);
+    }
+    version = reader.readShort();
+    correlationId = reader.readInt();
+    Api<?> api = apis.find(key);
+    if (api != null && api.serves(version)) {
+      access = apis.accessOf(peer);
+      return call(api, reader);
+    }
+    if (key == ApiTable.API_VERSIONS_KEY) {
+      version = 0;
+      return completedFuture(apis.unsupportedApiVersions());
+    }
+    throw new RefusedRequestException(
+        api == null
+            ? "API key " + key + " is not served"
+            : "version " + version + " of " + api.name() + " is not served");
   }
 
   private <Q extends ApiMessage> CompletableFuture<? extends ApiMessage> call(
@@ -130,7 +148,11 @@ final class Exchange implements Call {
   void settle() {
     settled = true;
     ApiMessage message = requireNonNull(outcome).join();
-    if (!dropped) {
+    if (bareToken) {
+      // That form has no place for an error; the client sees the connection close.
+      var token = (SaslAuthenticateResponseData) message;
+      answer = token.errorCode() == 0 ? new Answer.BareToken(token) : null;
+    } else if (!dropped) {
       answer = Answer.of(correlationId, flexibleAnswerHeader, message, version);
     }
   }
@@ -198,6 +220,11 @@ final class Exchange implements Call {
   }
 
   @Override
+  public @Nullable SaslSession sasl() {
+    return session;
+  }
+
+  @Override
   public Executor loop() {
     return loop;
   }
@@ -212,7 +239,9 @@ final class Exchange implements Call {
 
   @Override
   public void holds(long sizeBytes) {
-    requestBytes += sizeBytes;
+    if (starting) {
+      requestBytes += sizeBytes;
+    }
   }
 
   @Override

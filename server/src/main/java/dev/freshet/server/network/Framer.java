@@ -1,6 +1,7 @@
 package dev.freshet.server.network;
 
 import dev.freshet.server.api.RefusedRequestException;
+import dev.freshet.server.security.sasl.SaslSession;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import java.util.ArrayDeque;
@@ -25,6 +26,7 @@ final class Framer {
 
   private final ByteBufAllocator allocator;
   private final int maxFrameBytes;
+  private final @Nullable SaslSession session;
   private final MemoryBudget budget;
   private final Runnable wake;
   private final Queue<ByteBuf> reads = new ArrayDeque<>(2);
@@ -37,9 +39,15 @@ final class Framer {
   private boolean claimedOverdraft;
 
   /** {@code wake} runs, on any thread, when a frame that waits for memory may overdraw. */
-  Framer(ByteBufAllocator allocator, int maxFrameBytes, MemoryBudget budget, Runnable wake) {
+  Framer(
+      ByteBufAllocator allocator,
+      int maxFrameBytes,
+      @Nullable SaslSession session,
+      MemoryBudget budget,
+      Runnable wake) {
     this.allocator = allocator;
     this.maxFrameBytes = maxFrameBytes;
+    this.session = session;
     this.budget = budget;
     this.wake = wake;
   }
@@ -108,16 +116,27 @@ final class Framer {
     for (; prefixBytes < Integer.BYTES && read.isReadable(); prefixBytes++) {
       frameBytes = frameBytes << Byte.SIZE | read.readUnsignedByte();
     }
-    if (prefixBytes == Integer.BYTES
-        && (frameBytes < MIN_FRAME_BYTES || frameBytes > maxFrameBytes)) {
-      throw new RefusedRequestException(
-          frameBytes >>> 16 == 0x1603
-              ? "the client speaks TLS, and this listener does not"
-              : "a request states a size of "
-                  + frameBytes
-                  + " bytes; socket.request.max.bytes is "
-                  + maxFrameBytes);
+    if (prefixBytes == Integer.BYTES) {
+      checkSize();
     }
+  }
+
+  private void checkSize() {
+    int minBytes = session != null && session.awaitsBareToken() ? 1 : MIN_FRAME_BYTES;
+    int maxBytes =
+        session == null ? maxFrameBytes : Math.min(maxFrameBytes, session.maxFrameBytes());
+    if (frameBytes >= minBytes && frameBytes <= maxBytes) {
+      return;
+    }
+    throw new RefusedRequestException(
+        frameBytes >>> 16 == 0x1603
+            ? "the client speaks TLS, and this listener does not"
+            : "a request states a size of "
+                + frameBytes
+                + (maxBytes < maxFrameBytes
+                    ? " bytes before a login; sasl.server.max.receive.size is "
+                    : " bytes; socket.request.max.bytes is ")
+                + maxBytes);
   }
 
   /** The gathering buffer with room for more; null if it must wait for memory. */

@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -122,6 +123,21 @@ public final class NetworkServer implements AutoCloseable {
   /** Where a listener is bound. */
   public InetSocketAddress addressOf(Listener listener) {
     return (InetSocketAddress) requireNonNull(bound.get(listener.name())).localAddress();
+  }
+
+  /** Gives a listener TLS, SASL or both. */
+  public void secure(String listenerName, ListenerSecurity security) {
+    connections.secure(listenerName, security);
+  }
+
+  /** Takes up the limits of connections per address. It may look up host names. */
+  public void limitAddresses(BrokerConfig config) {
+    connections.addressLimits().reconfigure(config);
+  }
+
+  /** Where the open connections come from. */
+  public Set<InetSocketAddress> clientAddresses() {
+    return connections.clientAddresses();
   }
 
   /** Starts to accept connections; {@code config} gives the settings that can change. */

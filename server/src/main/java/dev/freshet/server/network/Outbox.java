@@ -20,6 +20,7 @@ final class Outbox implements Writable {
   private static final int MIN_BUFFER_BYTES = 1024;
 
   private final Channel channel;
+  private final int maxCopiedBytes;
   private final Runnable onSent;
   private @Nullable ByteBuf buffer;
 
@@ -32,7 +33,8 @@ final class Outbox implements Writable {
   private int expectedBytes;
 
   /** {@code onSent} runs when a flush that had to wait for the socket is through. */
-  Outbox(Channel channel, Runnable onSent) {
+  Outbox(Channel channel, boolean usesTls, Runnable onSent) {
+    maxCopiedBytes = usesTls ? RegionCopier.MAX_HELD_BYTES : 0;
     this.channel = channel;
     this.onSent = onSent;
   }
@@ -53,7 +55,7 @@ final class Outbox implements Writable {
 
   /** The part of that which takes memory. */
   long heldBytes() {
-    return pendingBytes() - unflushedFileBytes - unsentFileBytes;
+    return pendingBytes() - unflushedFileBytes - Math.max(0, unsentFileBytes - maxCopiedBytes);
   }
 
   void flush() {

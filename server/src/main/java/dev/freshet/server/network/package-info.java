@@ -1,6 +1,6 @@
 /**
- * Netty: listeners, framing, the order of requests and answers, and back-pressure. Reference counts
- * stay inside this package. Uses api.
+ * Netty: listeners, TLS, framing, the order of requests and answers, and back-pressure. Reference
+ * counts stay inside this package. Uses api and security.
  */
 @NullMarked
 package dev.freshet.server.network;

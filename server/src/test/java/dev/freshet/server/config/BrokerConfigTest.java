@@ -106,13 +106,11 @@ final class BrokerConfigTest {
       strings = {
         "zookeeper.connect=localhost:2181",
         "create.topic.policy.class.name=com.example.Policy",
-        "max.connections.per.ip=10",
+        "max.connection.creation.rate=10",
         "listener.name.outside.max.connections=10",
         "remote.log.storage.system.enable=true",
         "config.providers=file",
-        "log.preallocate=true",
-        "listeners=SSL://localhost:9092",
-        "listeners=PLAINTEXT://localhost:9092,SASL_PLAINTEXT://localhost:9094"
+        "log.preallocate=true"
       })
   void aPromiseThatCannotBeKeptStopsTheStart(String line) {
     assertThatThrownBy(() -> broker(line)).hasMessageStartingWith("Cannot honour " + line + ": ");
@@ -122,7 +120,7 @@ final class BrokerConfigTest {
   @ValueSource(
       strings = {
         "client.quota.callback.class=",
-        "max.connections.per.ip=2147483647",
+        "max.connection.creation.rate=2147483647",
         "remote.log.storage.system.enable=FALSE"
       })
   void theSameKeyIsIgnoredWhenItPromisesNothing(String line) throws Exception {
@@ -151,12 +149,12 @@ final class BrokerConfigTest {
 
   @Test
   void theWarningIsOneLineAndHoldsNoValue() throws Exception {
-    var config = BrokerConfig.parse(Map.of("ssl.key.password", "hunter2", "two\nlines", "x"));
+    var config = BrokerConfig.parse(Map.of("vault.password", "hunter2", "two\nlines", "x"));
 
     assertThat(config.warnings())
         .singleElement()
         .asString()
-        .contains("ssl.key.password", "two\\u000alines")
+        .contains("vault.password", "two\\u000alines")
         .doesNotContain("hunter2", "\n", "did you mean");
   }
 

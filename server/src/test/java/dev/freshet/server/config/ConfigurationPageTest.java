@@ -36,7 +36,9 @@ final class ConfigurationPageTest {
                         name(s),
                         byDefault(s),
                         values(s),
-                        s.isDynamic() ? "yes" : "",
+                        s.isDynamic()
+                            ? "yes"
+                            : s.has(Trait.DYNAMIC_PER_LISTENER) ? "per listener" : "",
                         s.documentation())));
     page =
         withTable(

@@ -56,7 +56,6 @@ final class ListenersTest {
       advertised.listeners=PLAINTEXT://[::]:1    | cannot connect to ::
       listener.security.protocol.map=PLAINTEXT   | NAME:PROTOCOL
       listener.security.protocol.map=PLAINTEXT:TLS | NAME:PROTOCOL
-      listener.security.protocol.map=PLAINTEXT:SSL | neither TLS nor SASL
       listener.security.protocol.map=PLAINTEXT:SSL,PLAINTEXT:PLAINTEXT | name each listener once
       listeners=A://a:1,B://a:1; listener.security.protocol.map=A:PLAINTEXT,B:PLAINTEXT | used twice
       """)

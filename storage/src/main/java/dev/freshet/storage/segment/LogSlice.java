@@ -48,6 +48,11 @@ public final class LogSlice implements AutoCloseable {
     return bytes.flip();
   }
 
+  /** Fills a buffer with the slice's bytes from one of them on. */
+  public void read(ByteBuffer into, int fromByte) throws IOException {
+    lease.file().read(into, (long) position + fromByte);
+  }
+
   /** Waits until the bytes are in the page cache. */
   public void prefetch() throws IOException {
     lease.file().prefetch(position, sizeBytes);

@@ -15,9 +15,11 @@ import org.apache.kafka.common.message.AlterConfigsResponseData.AlterConfigsReso
  */
 final class AlterConfigsHandler {
   private final Controller controller;
+  private final StoreCheck stores;
 
-  AlterConfigsHandler(Controller controller) {
+  AlterConfigsHandler(Controller controller, StoreCheck stores) {
     this.controller = controller;
+    this.stores = stores;
   }
 
   Api<AlterConfigsRequestData> api() {
@@ -47,6 +49,7 @@ final class AlterConfigsHandler {
     return Alteration.runAll(
             alterations,
             controller,
+            stores,
             request.validateOnly(),
             (target, outcome) ->
                 results.add(

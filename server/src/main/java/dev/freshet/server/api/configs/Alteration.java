@@ -35,6 +35,7 @@ record Alteration(ResourceRef target, List<Operation> operations, boolean keepsO
   static CompletableFuture<Void> runAll(
       List<Alteration> alterations,
       Controller controller,
+      StoreCheck stores,
       boolean validateOnly,
       BiConsumer<ResourceRef, Outcome<?>> report) {
     Set<ResourceRef> seen = new HashSet<>();
@@ -49,14 +50,14 @@ record Alteration(ResourceRef target, List<Operation> operations, boolean keepsO
       done =
           done.thenCompose(
               previous ->
-                  next.run(controller, repeated.contains(next.target), validateOnly)
+                  next.run(controller, stores, repeated.contains(next.target), validateOnly)
                       .thenAccept(outcome -> report.accept(next.target, outcome)));
     }
     return done;
   }
 
   private CompletableFuture<Outcome<Map<String, String>>> run(
-      Controller controller, boolean isRepeated, boolean validateOnly) {
+      Controller controller, StoreCheck stores, boolean isRepeated, boolean validateOnly) {
     try {
       if (isRepeated) {
         throw ResourceRef.invalid("A request may name each resource only once.");
@@ -65,7 +66,7 @@ record Alteration(ResourceRef target, List<Operation> operations, boolean keepsO
       ConfigResource resource = target.resolveInCluster(controller.image());
       return controller.alterConfigs(
           resource,
-          current -> edit(resource.type(), current, controller.image().brokerConfig()),
+          current -> edit(resource.type(), current, controller.image().brokerConfig(), stores),
           validateOnly);
     } catch (Refusal refusal) {
       return completedFuture(refusal.outcome());
@@ -88,7 +89,7 @@ record Alteration(ResourceRef target, List<Operation> operations, boolean keepsO
 
   /** Runs on the controller, which itself checks the configs of a topic. */
   private Map<String, String> edit(
-      ConfigResource.Type type, Map<String, String> current, BrokerConfig broker)
+      ConfigResource.Type type, Map<String, String> current, BrokerConfig broker, StoreCheck stores)
       throws ConfigException, Refusal {
     Map<String, String> next = keepsOthers ? new HashMap<>(current) : new HashMap<>();
     for (Operation operation : operations) {
@@ -101,7 +102,7 @@ record Alteration(ResourceRef target, List<Operation> operations, boolean keepsO
       if (type == ConfigResource.Type.CLUSTER) {
         broker.validateClusterDefaults(next);
       } else if (type == ConfigResource.Type.BROKER) {
-        broker.validatePerBroker(next);
+        stores.check(broker.validatePerBroker(next));
       }
     } catch (ConfigException e) {
       // For a broker's configs, Kafka's error is not INVALID_CONFIG.

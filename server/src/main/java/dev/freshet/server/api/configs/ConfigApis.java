@@ -8,11 +8,11 @@ import java.util.List;
 public final class ConfigApis {
   private ConfigApis() {}
 
-  public static List<Api<?>> of(Controller controller) {
+  public static List<Api<?>> of(Controller controller, StoreCheck stores) {
     return List.of(
         new DescribeConfigsHandler(controller).api(),
-        new AlterConfigsHandler(controller).api(),
-        new IncrementalAlterConfigsHandler(controller).api(),
+        new AlterConfigsHandler(controller, stores).api(),
+        new IncrementalAlterConfigsHandler(controller, stores).api(),
         new ListConfigResourcesHandler(controller).api());
   }
 }

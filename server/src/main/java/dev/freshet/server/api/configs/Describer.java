@@ -105,7 +105,8 @@ final class Describer {
     var config =
         new DescribeConfigsResourceResult()
             .setName(setting.name())
-            .setValue(entry.value())
+            .setValue(setting.isSecret() ? null : entry.value())
+            .setIsSensitive(setting.isSecret())
             .setConfigSource(entry.source().id())
             .setConfigType(setting.type().kind().id())
             .setDocumentation(request.includeDocumentation() ? setting.documentation() : null);
@@ -116,7 +117,7 @@ final class Describer {
             .add(
                 new DescribeConfigsSynonym()
                     .setName(origin.name())
-                    .setValue(origin.value())
+                    .setValue(setting.isSecret() ? null : origin.value())
                     .setSource(origin.source().id()));
       }
     }

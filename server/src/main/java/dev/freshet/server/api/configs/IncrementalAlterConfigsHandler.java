@@ -15,9 +15,11 @@ import org.apache.kafka.common.message.IncrementalAlterConfigsResponseData.Alter
  */
 final class IncrementalAlterConfigsHandler {
   private final Controller controller;
+  private final StoreCheck stores;
 
-  IncrementalAlterConfigsHandler(Controller controller) {
+  IncrementalAlterConfigsHandler(Controller controller, StoreCheck stores) {
     this.controller = controller;
+    this.stores = stores;
   }
 
   Api<IncrementalAlterConfigsRequestData> api() {
@@ -47,6 +49,7 @@ final class IncrementalAlterConfigsHandler {
     return Alteration.runAll(
             alterations,
             controller,
+            stores,
             request.validateOnly(),
             (target, outcome) ->
                 results.add(

@@ -1,6 +1,7 @@
 package dev.freshet.server.cli.tools;
 
 import dev.freshet.server.client.BrokerAddress;
+import dev.freshet.server.client.ClientSecurity;
 import dev.freshet.server.client.ClusterClient;
 import dev.freshet.server.client.Dialer;
 import dev.freshet.server.config.ConfigException;
@@ -80,7 +81,9 @@ final class Session implements AutoCloseable {
     String timeoutKey = "default.api.timeout.ms";
     String timeoutMs = settings.take(timeoutKey, Long.toString(defaultTimeoutMs));
     var timeout = Duration.ofMillis(Flags.toNumber(timeoutKey, timeoutMs, 1, Integer.MAX_VALUE));
-    Dialer dialer = new Dialer(eventLoop, Runnable::run);
+    var security =
+        ClientSecurity.ofProperties(settings.takeAll("security.protocol", "ssl.", "sasl."));
+    Dialer dialer = new Dialer(eventLoop, Runnable::run, security);
     reportUntaken();
     return new ClusterClient(dialer, bootstrap, clientId, timeout);
   }

@@ -77,6 +77,7 @@ final class OddRequestsTest {
     Alteration.runAll(
             alterations,
             controller,
+            next -> {},
             false,
             (target, outcome) -> {
               if (outcome.succeeded()) {
@@ -98,6 +99,7 @@ final class OddRequestsTest {
     Alteration.runAll(
             List.of(alteration),
             controller,
+            next -> {},
             false,
             (target, outcome) -> errors.add(outcome.error()))
         .join();
