@@ -28,6 +28,7 @@ final class ComposeTest {
 
       compose.service("broker").awaitHealthy();
       Clients.ON_9092.roundTrip();
+      assertThat(compose.service("controller").sh("freshet health")).contains("The controller at");
       assertThat(compose.service("broker").stop()).isZero();
       assertThat(compose.service("controller").stop()).isZero();
     }

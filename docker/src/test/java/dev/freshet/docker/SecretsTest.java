@@ -57,6 +57,10 @@ final class SecretsTest {
                       + " --from-beginning --max-messages 1"
                       + " --consumer.config /etc/kafka/secrets/client.properties"))
           .startsWith("hello\n");
+      String guessing =
+          "sed s/app-secret/guess/ /etc/kafka/secrets/client.properties >/tmp/guess;"
+              + " ! kafka-topics --bootstrap-server localhost:9092 --list --command-config /tmp/guess";
+      assertThat(broker.sh(guessing)).contains("Cannot connect to localhost:9092", "PLAIN failed");
       assertThat(broker.log() + broker.sh("cat /proc/1/cmdline"))
           .doesNotContain(Secrets.PASSWORD, "app-secret", "Ignoring");
     }

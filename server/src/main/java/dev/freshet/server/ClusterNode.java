@@ -177,7 +177,7 @@ final class ClusterNode implements Membership {
     wait.until(
         joined().member().serve(requireNonNull(partitions)),
         "the quorum to put this broker to work");
-    topics.create(joined().member().controller());
+    topics.create(joined().member().controller(), wait);
   }
 
   @Override

@@ -7,30 +7,22 @@ import dev.freshet.server.metadata.Controller;
 import dev.freshet.server.metadata.NewTopic;
 import dev.freshet.server.metadata.Outcome;
 import dev.freshet.server.metadata.TopicImage;
+import dev.freshet.server.runtime.StartWait;
 import dev.freshet.server.runtime.StartupException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.common.protocol.Errors;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Creates the topics of {@code freshet.initial.topics}, before a client could auto-create them. */
+/**
+ * Creates the topics of {@code freshet.initial.topics}, before the broker says that it is ready. A
+ * topic that exists is left as it is, whatever its shape.
+ */
 final class InitialTopics {
-  private static final Logger LOG = LoggerFactory.getLogger(InitialTopics.class);
-
-  /** How long a node of a cluster waits for enough brokers to hold the replicas. */
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
-
-  private static final Duration PAUSE = Duration.ofMillis(200);
-
   private final List<NewTopic> wanted = new ArrayList<>();
-  private final boolean othersMayCome;
 
   InitialTopics(BrokerConfig config) throws StartupException {
-    othersMayCome = config.cluster().isClustered();
     try {
       for (InitialTopic each : InitialTopic.allOf(config)) {
         wanted.add(
@@ -46,47 +38,50 @@ final class InitialTopics {
     }
   }
 
-  /** A topic that exists is left as it is, whatever its shape. */
   void create(Controller controller) throws StartupException {
-    long deadlineNanos = System.nanoTime() + PATIENCE.toNanos();
-    List<NewTopic> missing = wanted;
-    for (int round = 0; !missing.isEmpty(); round++) {
-      if (round == 1) {
-        LOG.info("Waiting for more brokers, to create the topic {}", missing.get(0).name());
+    for (NewTopic topic : wanted) {
+      try {
+        requireCreated(topic, controller.createTopics(List.of(topic), false).join().get(0));
+      } catch (CompletionException e) {
+        throw refusal(topic, e.getCause() + ".");
       }
-      if (round > 0) {
-        LockSupport.parkNanos(PAUSE.toNanos());
-      }
-      missing =
-          attempt(controller, missing, othersMayCome && System.nanoTime() - deadlineNanos < 0);
     }
   }
 
-  /** Returns the topics that are worth another attempt. */
-  private static List<NewTopic> attempt(
-      Controller controller, List<NewTopic> topics, boolean mayWait) throws StartupException {
-    List<Outcome<TopicImage>> outcomes;
-    try {
-      outcomes = controller.createTopics(topics, false).join();
-    } catch (CompletionException e) {
-      if (mayWait) {
-        return topics;
-      }
-      throw new StartupException("Cannot create the initial topics: " + e.getCause() + ".", e);
-    }
-    List<NewTopic> missing = new ArrayList<>();
-    for (int i = 0; i < topics.size(); i++) {
-      Errors error = outcomes.get(i).error();
-      if (mayWait && error == Errors.INVALID_REPLICATION_FACTOR) {
-        missing.add(topics.get(i));
-      } else if (error != Errors.NONE && error != Errors.TOPIC_ALREADY_EXISTS) {
-        throw new StartupException(
-            "Cannot create the topic "
-                + topics.get(i).name()
-                + " of freshet.initial.topics (KAFKA_CREATE_TOPICS): "
-                + outcomes.get(i).message());
+  /** In a cluster, the brokers for a topic's replicas may be yet to come. */
+  void create(Controller controller, StartWait wait) throws StartupException {
+    for (NewTopic topic : wanted) {
+      String what = "enough brokers to create the topic " + topic.name();
+      while (true) {
+        var attempt = controller.createTopics(List.of(topic), false).exceptionally(e -> List.of());
+        List<Outcome<TopicImage>> outcome = wait.until(attempt, what);
+        if (!outcome.isEmpty() && !isPassing(outcome.get(0).error())) {
+          requireCreated(topic, outcome.get(0));
+          break;
+        }
+        wait.briefly(new CompletableFuture<>(), what);
       }
     }
-    return missing;
+  }
+
+  private static boolean isPassing(Errors error) {
+    return error == Errors.INVALID_REPLICATION_FACTOR
+        || error == Errors.REQUEST_TIMED_OUT
+        || error == Errors.NOT_CONTROLLER;
+  }
+
+  private static void requireCreated(NewTopic topic, Outcome<TopicImage> outcome)
+      throws StartupException {
+    if (!outcome.succeeded() && outcome.error() != Errors.TOPIC_ALREADY_EXISTS) {
+      throw refusal(topic, String.valueOf(outcome.message()));
+    }
+  }
+
+  private static StartupException refusal(NewTopic topic, String reason) {
+    return new StartupException(
+        "Cannot create the topic "
+            + topic.name()
+            + " of freshet.initial.topics (KAFKA_CREATE_TOPICS): "
+            + reason);
   }
 }

@@ -1,13 +1,14 @@
 package dev.freshet.server.cli;
 
 import dev.freshet.server.client.ClientSecurity;
+import dev.freshet.server.config.Address;
 import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.ConfigException;
 import dev.freshet.server.config.ConfigFile;
-import dev.freshet.server.config.Listener;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -30,13 +31,28 @@ final class HealthCommand {
     Duration timeout = Duration.ofMillis(number(TIMEOUT, timeoutMs, Integer.MAX_VALUE));
     InetSocketAddress address = address(arguments);
     String where = address.getHostString() + " port " + address.getPort();
-    try (var client = BlockingClient.connect(address, security(arguments), timeout)) {
-      ask(client);
+    try {
+      if (!arguments.options().containsKey(ADDRESS)
+          && !arguments.brokerConfig().cluster().isBroker()) {
+        knock(address, timeout);
+        System.out.println("The controller at " + where + " accepts connections.");
+        return Main.SUCCESS;
+      }
+      try (var client = BlockingClient.connect(address, security(arguments), timeout)) {
+        ask(client);
+      }
       System.out.println("The broker at " + where + " answers.");
       return Main.SUCCESS;
     } catch (IOException e) {
       Main.complain("No broker answers at " + where + ": " + e.getMessage() + ".");
       return Main.FAILURE;
+    }
+  }
+
+  /** A node that is only a controller serves no Kafka request. */
+  private static void knock(InetSocketAddress address, Duration timeout) throws IOException {
+    try (var socket = new Socket()) {
+      socket.connect(address, (int) timeout.toMillis());
     }
   }
 
@@ -62,7 +78,12 @@ final class HealthCommand {
   static InetSocketAddress address(Arguments arguments) throws UsageException, ConfigException {
     String given = arguments.options().get(ADDRESS);
     if (given == null) {
-      return addressOf(arguments.brokerConfig().listeners().get(0));
+      BrokerConfig config = arguments.brokerConfig();
+      if (!config.cluster().isBroker()) {
+        Address controller = config.cluster().controllerBindAddress();
+        return addressOf(controller.host(), controller.port());
+      }
+      return addressOf(config.listeners().get(0).host(), config.listeners().get(0).port());
     }
     if (arguments.file() != null || !arguments.overrides().isEmpty()) {
       throw new UsageException(ADDRESS + " takes the place of FILE and --override.");
@@ -76,16 +97,13 @@ final class HealthCommand {
   }
 
   /** Where the broker binds, since what it advertises may not be reachable from its own host. */
-  private static InetSocketAddress addressOf(Listener listener) throws UsageException {
-    if (listener.port() == 0) {
+  private static InetSocketAddress addressOf(String host, int port) throws UsageException {
+    if (port == 0) {
       throw new UsageException("The listener takes any free port, so give " + ADDRESS + ".");
     }
-    var bound =
-        listener.host().isEmpty()
-            ? new InetSocketAddress(listener.port())
-            : new InetSocketAddress(listener.host(), listener.port());
+    var bound = host.isEmpty() ? new InetSocketAddress(port) : new InetSocketAddress(host, port);
     return !bound.isUnresolved() && bound.getAddress().isAnyLocalAddress()
-        ? new InetSocketAddress(InetAddress.getLoopbackAddress(), listener.port())
+        ? new InetSocketAddress(InetAddress.getLoopbackAddress(), port)
         : bound;
   }
 

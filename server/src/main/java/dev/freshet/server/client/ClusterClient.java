@@ -146,10 +146,12 @@ public final class ClusterClient implements AutoCloseable {
   }
 
   private static RequestFailure failure(BrokerAddress broker, Throwable cause, long waitMs) {
-    if (cause instanceof SSLException) {
+    // Another try would only add to the failed logins in the broker's log.
+    if (cause.getCause() instanceof SSLException
+        || String.valueOf(cause.getMessage()).startsWith("the login with")) {
       return new RequestFailure(
           Errors.SASL_AUTHENTICATION_FAILED,
-          "Cannot log in at " + broker + ": " + cause.getMessage());
+          "Cannot connect to " + broker + ": " + cause.getMessage());
     }
     String reason =
         cause instanceof TimeoutException

@@ -7,7 +7,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A topic that a broker makes sure of before it serves clients.
+ * A topic that a broker makes sure of before it is ready.
  *
  * @param partitions how many, or -1 for the broker's default; the same for the replicas
  */
@@ -26,7 +26,8 @@ public record InitialTopic(
     List<InitialTopic> topics = new ArrayList<>();
     for (String item : config.get(SETTING)) {
       Matcher parts =
-          Pattern.compile("([\\w.-]+)(?::(\\d{1,9})(?::(\\d{1,4})(?::(compact|delete))?)?)?")
+          Pattern.compile(
+                  "([\\w.-]+)(?::([1-9]\\d{0,8})(?::([1-9]\\d{0,3})(?::(compact|delete))?)?)?")
               .matcher(item);
       if (!parts.matches()) {
         throw ConfigException.invalid(
