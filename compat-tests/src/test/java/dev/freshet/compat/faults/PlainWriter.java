@@ -1,5 +1,7 @@
 package dev.freshet.compat.faults;
 
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import dev.freshet.compat.faults.History.Entry;
 import dev.freshet.compat.faults.History.Outcome;
 import dev.freshet.compat.faults.History.Write;
@@ -17,6 +19,10 @@ final class PlainWriter extends Client {
   private final List<TopicPartition> partitions;
   private final KafkaProducer<String, String> producer = producer(Map.of("linger.ms", 0));
   private final AtomicIntegerArray unanswered = new AtomicIntegerArray(PARTITIONS);
+
+  /** The partitions that have acknowledged a write since the last success. */
+  private final Set<TopicPartition> answered = ConcurrentHashMap.newKeySet();
+
   private long sent;
 
   PlainWriter(String name, String topic, Setting setting) {
@@ -26,15 +32,17 @@ final class PlainWriter extends Client {
 
   @Override
   boolean step() {
-    boolean allKeepUp = true;
     for (TopicPartition partition : partitions) {
       int backlog = unanswered.get(partition.partition());
-      allKeepUp &= backlog == 0;
       for (int left = random.nextInt(3); left >= 0 && backlog < MAX_UNANSWERED; left--) {
         send(partition, name + "-" + sent++);
       }
     }
-    return allKeepUp;
+    boolean allAnswered = answered.size() == PARTITIONS;
+    if (allAnswered) {
+      answered.clear();
+    }
+    return allAnswered;
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The callback has the outcome.
@@ -46,7 +54,9 @@ final class PlainWriter extends Client {
           var entry = new Entry(partition, failure == null ? stored.offset() : -1, value);
           Outcome outcome = failure == null ? Outcome.ACKNOWLEDGED : Outcome.UNKNOWN;
           history.writes.add(new Write(name, List.of(entry), outcome));
-          if (failure != null) {
+          if (failure == null) {
+            answered.add(partition);
+          } else {
             history.errors.add(name + " could not send " + entry + ": " + failure);
           }
           unanswered.decrementAndGet(partition.partition());
