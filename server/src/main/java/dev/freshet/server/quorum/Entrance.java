@@ -66,13 +66,13 @@ final class Entrance {
               .formatted(stored.nodeId(), nodeId, stored.nodeId()));
     }
     boolean lost = charter != null && config.isController() && !folder.raft(charter).exists();
+    if (charter == null || lost) {
+      folder.requireNoEntries();
+    }
     // Data of a cluster with no charter means that the charter was lost, and maybe votes with it.
     boolean adrift = charter == null && heritage.clusterId() != null;
     if (stored != null && stored.nodeId() == nodeId && !lost && !adrift) {
       return stored;
-    }
-    if (charter != null) {
-      folder.raft(charter).requireNoEntries();
     }
     Uuid directoryId =
         Objects.requireNonNullElseGet(heritage.directoryId(), () -> Ids.random(random));

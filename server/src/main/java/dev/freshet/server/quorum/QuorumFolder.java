@@ -31,6 +31,7 @@ public final class QuorumFolder implements Closeable {
 
   public static final String CHARTER = "charter";
   private static final String MEMBER = "member";
+  private static final String RAFT = "raft";
 
   private final Disk disk;
   private final Path path;
@@ -92,7 +93,18 @@ public final class QuorumFolder implements Closeable {
   }
 
   RaftFolder raft(Charter charter) {
-    return new RaftFolder(disk, path.resolve("raft"), charter);
+    return new RaftFolder(disk, path.resolve(RAFT), charter);
+  }
+
+  /** Guards entries that have lost the files beside them. They may be the only copy. */
+  void requireNoEntries() throws IOException {
+    Path raft = path.resolve(RAFT);
+    for (String group : disk.exists(raft) ? disk.list(raft) : List.<String>of()) {
+      Path segments = raft.resolve(group).resolve("current");
+      if (disk.exists(segments) && disk.list(segments).stream().anyMatch(Segment::isSegment)) {
+        throw new DamageException("files that belong with the log in " + segments + " are missing");
+      }
+    }
   }
 
   /** Reads every byte of a stopped node's store, and fails for what would stop its start. */
@@ -102,6 +114,8 @@ public final class QuorumFolder implements Closeable {
       Charter charter = charter();
       if (charter != null && raft(charter).exists()) {
         raft(charter).verify();
+      } else {
+        requireNoEntries();
       }
     } catch (IOException e) {
       throw unusable(e);

@@ -53,7 +53,6 @@ final class RaftFolder {
 
   /** Makes an empty store in place of whatever is there, or one that starts from a history. */
   void create(@Nullable History seed) throws IOException {
-    requireNoEntries();
     FileUtils.deleteFully(root);
     try (RaftStorage storage =
         StorageImplUtils.newRaftStorage(
@@ -70,16 +69,6 @@ final class RaftFolder {
     syncSnapshotFolder();
     disk.syncDirectory(root);
     disk.syncDirectory(requireNonNull(root.getParent()));
-  }
-
-  /** Guards entries that have lost the files beside them. They may be the only copy. */
-  void requireNoEntries() throws IOException {
-    for (String name : disk.exists(root) ? disk.list(root) : List.<String>of()) {
-      Path segments = root.resolve(name).resolve("current");
-      if (disk.exists(segments) && disk.list(segments).stream().anyMatch(Segment::isSegment)) {
-        throw new DamageException("files that belong with the log in " + segments + " are missing");
-      }
-    }
   }
 
   /** Makes the latest vote and the names of the segments durable. */
