@@ -17,7 +17,10 @@ import dev.freshet.server.config.Address;
 import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.BrokerSettings;
 import dev.freshet.server.config.ClusterConfig;
+import dev.freshet.server.config.HttpSettings;
 import dev.freshet.server.config.Listener;
+import dev.freshet.server.controls.Controls;
+import dev.freshet.server.controls.Node;
 import dev.freshet.server.coordinator.Environment;
 import dev.freshet.server.group.GroupCoordinator;
 import dev.freshet.server.metadata.Controller;
@@ -49,6 +52,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
@@ -76,6 +80,8 @@ public final class Broker implements AutoCloseable {
   private final List<Executor> loops = new ArrayList<>();
 
   private @Nullable ApiTable table;
+  private @Nullable ControlledBroker controlled;
+  private @Nullable HttpListener http;
 
   /** Set while this broker serves clients. */
   private @Nullable Membership serving;
@@ -107,7 +113,7 @@ public final class Broker implements AutoCloseable {
         new Broker(
             config, new Surroundings(new LocalDisk(), clock, Links.ALL, stopRequested, onFatal));
     broker.own(clock);
-    return broker.start();
+    return broker.start(null);
   }
 
   /** As {@link #start(BrokerConfig, Consumer)}, on a disk and a clock of the caller's. */
@@ -119,13 +125,19 @@ public final class Broker implements AutoCloseable {
 
   public static Broker start(BrokerConfig config, Surroundings surroundings)
       throws StartupException {
-    return new Broker(config, surroundings).start();
+    return new Broker(config, surroundings).start(null);
   }
 
-  private Broker start() throws StartupException {
+  /** With {@code freshet.controls=true}, under controls that other brokers and starts may share. */
+  public static Broker start(BrokerConfig config, Surroundings surroundings, Controls controls)
+      throws StartupException {
+    return new Broker(config, surroundings).start(controls);
+  }
+
+  private Broker start(@Nullable Controls shared) throws StartupException {
     boolean started = false;
     try {
-      assemble();
+      assemble(shared);
       started = true;
       return this;
     } catch (FolderException e) {
@@ -137,13 +149,19 @@ public final class Broker implements AutoCloseable {
     }
   }
 
-  private void assemble() throws StartupException, FolderException {
+  private void assemble(@Nullable Controls shared) throws StartupException, FolderException {
     // Whatever can refuse the start comes before the first change to a file.
     var initialTopics = new InitialTopics(config);
     DataHome home = own(DataHome.claim(disk, config));
     home.folders().requireNode(config.nodeId());
     home.requireConfiguredCluster();
+    if (config.get(HttpSettings.CONTROLS)) {
+      controlled = new ControlledBroker(shared, home.folders(), surroundings);
+    }
     NetworkServer network = own(NetworkServer.bind(config, clock));
+    if (config.get(HttpSettings.LISTENER).isPresent()) {
+      http = own(HttpListener.bind(config.get(HttpSettings.LISTENER).get()));
+    }
     Logins logins = own(new Logins(config, network, clock, random, onFatal));
     WorkerPool ioPool =
         own(new WorkerPool("freshet-io", config.get(BrokerSettings.NUM_IO_THREADS), onFatal));
@@ -152,8 +170,17 @@ public final class Broker implements AutoCloseable {
             ? new ClusterNode(config, surroundings, home, logins, ioPool, random, parts)
             : new SingleNode(config, disk, home, logins, ioPool, random, parts);
     Controller controller = membership.open();
+    Clock dataClock = controlled == null ? clock : controlled.begin();
+    Authorizer authorizer = AccessControl.authorizerOf(controller, clock);
     if (config.cluster().isBroker()) {
-      serveClients(membership, controller, network, logins, ioPool, initialTopics);
+      serveClients(
+          membership, controller, network, logins, authorizer, dataClock, ioPool, initialTopics);
+    }
+    if (http != null) {
+      Controls controls = controlled == null ? null : controlled.controls();
+      own(http)
+          .serve(new HttpSite(controller, controls, logins, authorizer, surroundings), onFatal);
+      LOG.info("HTTP is served on {}", http.url());
     }
     for (String warning : config.warnings()) {
       LOG.warn("{}", warning);
@@ -166,18 +193,21 @@ public final class Broker implements AutoCloseable {
         config.logDirs());
   }
 
+  /** Only logs and coordinators get {@code dataClock}, which the controls can move. */
   private void serveClients(
       Membership membership,
       Controller controller,
       NetworkServer network,
       Logins logins,
+      Authorizer authorizer,
+      Clock dataClock,
       WorkerPool ioPool,
       InitialTopics initialTopics)
       throws StartupException, FolderException {
     int syncThreads = config.get(BrokerSettings.FRESHET_SYNC_THREADS);
     WorkerPool syncPool = own(new WorkerPool("freshet-sync", syncThreads, onFatal));
     WatchedExecutor syncs = new WatchedExecutor(syncPool);
-    PartitionTools tools = new PartitionTools(own(new Decompressors()), syncs, clock);
+    PartitionTools tools = new PartitionTools(own(new Decompressors()), syncs, dataClock);
     LogStore store =
         own(
             new LogStore(
@@ -196,7 +226,7 @@ public final class Broker implements AutoCloseable {
     WatchedExecutor recordIo = new WatchedExecutor(ioPool);
     requestPath.add(recordIo::afterRunningTasks);
     requestPath.add(syncs::afterRunningTasks);
-    Environment environment = new Environment(clock, ioPool, requestPath, onFatal);
+    Environment environment = new Environment(dataClock, ioPool, requestPath, onFatal);
     GroupCoordinator groups =
         own(
             GroupCoordinator.start(
@@ -208,7 +238,6 @@ public final class Broker implements AutoCloseable {
             TransactionCoordinator.start(
                 controller, partitions, markers, environment, membership.peers()));
 
-    Authorizer authorizer = AccessControl.authorizerOf(controller, clock);
     List<Api<?>> apis = new ArrayList<>();
     apis.addAll(ClusterApis.of(controller, partitions));
     apis.addAll(membership.apis());
@@ -224,7 +253,14 @@ public final class Broker implements AutoCloseable {
 
     logins.createFirstUsers();
     own(network); // Clients go first.
-    table = new ApiTable(QuotaApis.around(apis, controller, clock), controller::image, authorizer);
+    apis = QuotaApis.around(apis, controller, clock);
+    if (controlled != null) {
+      var node =
+          new Node(
+              config.nodeId(), controller, partitions, tools.decompressors(), groups, transactions);
+      own(controlled.attach(node, network, apis));
+    }
+    table = new ApiTable(apis, controller::image, authorizer);
     serving = membership;
     membership.serve(
         () -> network.serve(requireNonNull(table), () -> controller.image().brokerConfig()),
@@ -284,6 +320,19 @@ public final class Broker implements AutoCloseable {
   /** Where the first listener for clients is bound. */
   public InetSocketAddress address() {
     return addresses.get(0);
+  }
+
+  /** Where {@code freshet.http.listener} is bound, if it is set. */
+  public Optional<InetSocketAddress> httpAddress() {
+    return http == null ? Optional.empty() : Optional.of(http.address());
+  }
+
+  /** The controls of a broker that was started with {@code freshet.controls=true}. */
+  public Controls controls() {
+    if (controlled == null) {
+      throw new IllegalStateException("The controls are off. Set freshet.controls=true.");
+    }
+    return controlled.controls();
   }
 
   private <T extends AutoCloseable> T own(T part) {

@@ -371,6 +371,9 @@ public final class BrokerSettings {
         TABLE.add(setting);
       }
     }
+    for (Setting<?> setting : HttpSettings.TABLE.all()) {
+      TABLE.add(setting);
+    }
     for (Setting<?> setting : ConsumerGroupSettings.TABLE.all()) {
       TABLE.add(setting);
     }

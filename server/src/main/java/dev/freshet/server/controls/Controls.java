@@ -25,8 +25,9 @@ import org.apache.kafka.common.protocol.Errors;
 public final class Controls {
   private final Nodes nodes = new Nodes();
   private final Faults faults = new Faults();
-  private final Timeline timeline = new Timeline(nodes, faults);
-  private final List<Seat> seats = new CopyOnWriteArrayList<>();
+  private final Presence presence = new Presence();
+  private final Timeline timeline = new Timeline(nodes, presence, faults);
+  private final List<Host> hosts = new CopyOnWriteArrayList<>();
   private boolean used;
 
   /** Makes a fault happen from now on. Of several that meet one request, the oldest acts first. */
@@ -64,7 +65,7 @@ public final class Controls {
    */
   public synchronized void advanceClock(Duration by) {
     nodes.requireWholeCluster("advance the clock", "Use a single node, or the testkit's cluster.");
-    timeline.advance(by, List.copyOf(seats));
+    timeline.advance(by, List.copyOf(hosts));
   }
 
   /** Leaves only the latest record of each key in a compacted topic, up to its very end. */
@@ -96,8 +97,10 @@ public final class Controls {
     nodes.requireWholeCluster("reset", "Use a single node, or the testkit's cluster.");
     // A request that was held up must not be carried out after the reset.
     faults.all().forEach(fault -> fault.end(false));
+    presence.noteReset();
     Reset.run(nodes);
-    timeline.rewind(List.copyOf(seats));
+    presence.noteReset(); // For those that joined meanwhile.
+    timeline.rewind(List.copyOf(hosts));
   }
 
   public GroupReport describeGroup(String groupId) {
@@ -141,29 +144,27 @@ public final class Controls {
 
   /** Takes a broker in, and returns what turns each row of its table into the one to serve. */
   public UnaryOperator<Api<?>> attach(Host host) {
-    Seat seat = new Seat(host, new Presence());
     nodes.add(host.node());
-    seats.add(seat);
-    return new Seam(seat, faults)::wrap;
+    hosts.add(host);
+    return new Seam(host, presence, faults)::wrap;
   }
 
   /** Waits for an operation that is at work on the broker's files. */
   public synchronized void detach(Host host) {
-    seats.removeIf(seat -> seat.host().equals(host));
+    hosts.remove(host);
     nodes.remove(host.node());
   }
 
   /** Applies retention to a broker's records by their age on the moved clock. */
   public synchronized void cleanLogs(Host host) {
-    if (timeline.aheadMs() > 0 && seats.stream().anyMatch(seat -> seat.host().equals(host))) {
+    if (timeline.aheadMs() > 0 && hosts.contains(host)) {
       timeline.cleanLogs(host);
     }
   }
 
   private Host anyHost() {
-    return seats.stream()
+    return hosts.stream()
         .findAny()
-        .orElseThrow(() -> ControlException.unavailable("No broker is running."))
-        .host();
+        .orElseThrow(() -> ControlException.unavailable("No broker is running."));
   }
 }

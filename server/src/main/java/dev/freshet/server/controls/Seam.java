@@ -1,8 +1,8 @@
 package dev.freshet.server.controls;
 
 import dev.freshet.server.api.Api;
-import dev.freshet.server.api.Handler;
 import java.util.List;
+import java.util.Objects;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
 import org.apache.kafka.common.message.FetchRequestData;
@@ -10,14 +10,17 @@ import org.apache.kafka.common.message.HeartbeatRequestData;
 import org.apache.kafka.common.message.JoinGroupRequestData;
 import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.protocol.ApiMessage;
+import org.apache.kafka.common.protocol.Errors;
 
 /** The one place where the controls touch a broker's requests: around the rows of its table. */
 final class Seam {
-  private final Seat seat;
+  private final Host host;
+  private final Presence presence;
   private final Faults faults;
 
-  Seam(Seat seat, Faults faults) {
-    this.seat = seat;
+  Seam(Host host, Presence presence, Faults faults) {
+    this.host = host;
+    this.presence = presence;
     this.faults = faults;
   }
 
@@ -68,56 +71,66 @@ final class Seam {
   }
 
   private <Q extends ApiMessage> Api<Q> faulty(Api<Q> api) {
-    return api.withHandler(new FaultyHandler<>(api, seat.host(), faults));
+    return api.withHandler(new FaultyHandler<>(api, host, faults));
   }
 
   private Api<FetchRequestData> fetch(Api<FetchRequestData> api) {
-    return api.withHandler(new FaultyFetch(new FaultyHandler<>(api, seat.host(), faults), faults));
+    return api.withHandler(new FaultyFetch(new FaultyHandler<>(api, host, faults), faults));
   }
 
   private Api<JoinGroupRequestData> join(Api<JoinGroupRequestData> api) {
-    Presence presence = seat.presence();
-    Handler<JoinGroupRequestData> noting =
+    var line = new Presence.Line(host.node().id(), "Heartbeat");
+    return api.withHandler(
         (call, request) -> {
-          presence.heard(request.groupId(), request.memberId(), call, "Heartbeat");
+          presence.heard(request.groupId(), request.memberId(), call, line);
           return api.handler()
               .handle(call, request)
               .thenApply(
                   answer -> {
                     presence.named(
-                        request.groupId(),
-                        ((JoinGroupResponseData) answer).memberId(),
-                        call,
-                        "Heartbeat");
+                        request.groupId(), ((JoinGroupResponseData) answer).memberId(), call, line);
                     return answer;
                   });
-        };
-    return api.withHandler(noting);
+        });
   }
 
   private Api<HeartbeatRequestData> heartbeat(Api<HeartbeatRequestData> api) {
+    var line = new Presence.Line(host.node().id(), api.name());
     return api.withHandler(
         (call, request) -> {
-          seat.presence().heard(request.groupId(), request.memberId(), call, api.name());
+          presence.heard(request.groupId(), request.memberId(), call, line);
           return api.handler().handle(call, request);
         });
   }
 
   private Api<ConsumerGroupHeartbeatRequestData> consumerHeartbeat(
       Api<ConsumerGroupHeartbeatRequestData> api) {
-    Presence presence = seat.presence();
+    var line = new Presence.Line(host.node().id(), api.name());
     return api.withHandler(
         (call, request) -> {
-          presence.heard(request.groupId(), request.memberId(), call, api.name());
+          presence.heard(request.groupId(), request.memberId(), call, line);
           return api.handler()
               .handle(call, request)
+              .thenApply(ConsumerGroupHeartbeatResponseData.class::cast)
               .thenApply(
                   answer -> {
-                    String memberId = ((ConsumerGroupHeartbeatResponseData) answer).memberId();
                     presence.named(
-                        request.groupId(), memberId == null ? "" : memberId, call, api.name());
-                    return answer;
+                        request.groupId(),
+                        Objects.requireNonNullElse(answer.memberId(), ""),
+                        call,
+                        line);
+                    return isOrphan(request, answer)
+                        ? answer.setErrorCode(Errors.UNKNOWN_MEMBER_ID.code())
+                        : answer;
                   });
         });
+  }
+
+  /** A member whose group is gone gives up for good, whereas one that is unknown joins again. */
+  private boolean isOrphan(
+      ConsumerGroupHeartbeatRequestData request, ConsumerGroupHeartbeatResponseData answer) {
+    return answer.errorCode() == Errors.GROUP_ID_NOT_FOUND.code()
+        && request.memberEpoch() > 0
+        && presence.isFromBeforeReset(request.groupId(), request.memberId());
   }
 }

@@ -5,9 +5,7 @@ import dev.freshet.server.coordinator.Outlook;
 import dev.freshet.server.runtime.Clock;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.protocol.Errors;
@@ -23,11 +21,13 @@ final class Timeline {
   private static final long MIN_STEP_MS = 1000;
 
   private final Nodes nodes;
+  private final Presence presence;
   private final Faults faults;
   private final RecordAges ages = new RecordAges();
   private volatile long aheadMs;
 
-  Timeline(Nodes nodes, Faults faults) {
+  Timeline(Nodes nodes, Presence presence, Faults faults) {
+    this.presence = presence;
     this.nodes = nodes;
     this.faults = faults;
   }
@@ -42,10 +42,10 @@ final class Timeline {
   }
 
   /** Once nothing is left that was stamped with the moved time. */
-  void rewind(List<Seat> seats) {
+  void rewind(List<Host> hosts) {
     if (aheadMs != 0) {
       aheadMs = 0;
-      store(seats, 0);
+      store(hosts, 0);
     }
   }
 
@@ -53,23 +53,20 @@ final class Timeline {
    * Moves the clock from one timeout to the next, so that what follows from each, such as the
    * expiry of an empty group's offsets, counts from the right moment.
    */
-  void advance(Duration by, List<Seat> seats) {
+  void advance(Duration by, List<Host> hosts) {
     if (by.isNegative() || by.compareTo(MAX_AHEAD.minusMillis(aheadMs)) > 0) {
       throw ControlException.invalid("The clock moves only forward, and by 1,000 years at most.");
     }
-    Map<Node, BiPredicate<String, String>> silent = new HashMap<>();
-    for (Seat seat : seats) {
-      silent.put(seat.host().node(), seat.presence().silentOn(seat.host(), faults));
-    }
+    BiPredicate<String, String> silent = presence.silentOn(hosts, faults);
     long nextDueMs = Patience.retrying(() -> catchUp(silent, 0));
     long endAheadMs = aheadMs + by.toMillis();
-    store(seats, endAheadMs);
+    store(hosts, endAheadMs);
     ages.retainTopics(
         nodes.image().topics().stream()
             .map(topic -> topic.id().toString())
             .collect(Collectors.toSet()));
-    for (Seat seat : seats) {
-      ages.endEra(currentEra(seat.host().clock()), seat.host().node().partitions().all());
+    for (Host host : hosts) {
+      ages.endEra(currentEra(host.clock()), host.node().partitions().all());
     }
     for (long leftMs = by.toMillis(); leftMs > 0; ) {
       long stepMs = Math.min(leftMs, Math.max(nextDueMs, MIN_STEP_MS));
@@ -77,7 +74,7 @@ final class Timeline {
       aheadMs = endAheadMs - leftMs;
       nextDueMs = catchUp(silent, stepMs);
     }
-    seats.forEach(seat -> cleanLogs(seat.host()));
+    hosts.forEach(this::cleanLogs);
   }
 
   /**
@@ -92,15 +89,14 @@ final class Timeline {
   }
 
   /** Returns the time until the next timeout. */
-  private static long catchUp(Map<Node, BiPredicate<String, String>> silent, long skippedMs) {
+  private long catchUp(BiPredicate<String, String> silent, long skippedMs) {
     long nextDueMs = Long.MAX_VALUE;
     // Transactions come first, as an open one keeps offsets from expiring.
-    for (Node node : silent.keySet()) {
+    for (Node node : nodes.running()) {
       nextDueMs = Math.min(nextDueMs, Patience.retrying(() -> endTransactions(node)));
     }
-    for (Map.Entry<Node, BiPredicate<String, String>> each : silent.entrySet()) {
-      Node node = each.getKey();
-      Outlook groups = Patience.resultOf(node.groups().catchUp(skippedMs, each.getValue()));
+    for (Node node : nodes.running()) {
+      Outlook groups = Patience.resultOf(node.groups().catchUp(skippedMs, silent));
       nextDueMs = Math.min(nextDueMs, dueIn(groups, node));
     }
     return nextDueMs;
@@ -127,10 +123,10 @@ final class Timeline {
     return outlook.nextDueMs();
   }
 
-  private static void store(List<Seat> seats, long aheadMs) {
+  private static void store(List<Host> hosts, long aheadMs) {
     try {
-      for (Seat seat : seats) {
-        seat.host().storeAheadMs(aheadMs);
+      for (Host host : hosts) {
+        host.storeAheadMs(aheadMs);
       }
     } catch (IOException e) {
       throw new ControlException("Cannot store the time: " + e, e);

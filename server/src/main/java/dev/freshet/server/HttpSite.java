@@ -1,0 +1,104 @@
+package dev.freshet.server;
+
+import dev.freshet.server.config.BrokerConfig;
+import dev.freshet.server.config.ConfigException;
+import dev.freshet.server.config.HttpSettings;
+import dev.freshet.server.config.Listener;
+import dev.freshet.server.config.ListenerConfig;
+import dev.freshet.server.config.SecurityProtocol;
+import dev.freshet.server.config.SslSettings;
+import dev.freshet.server.controls.Controls;
+import dev.freshet.server.http.ControlRoutes;
+import dev.freshet.server.http.Gate;
+import dev.freshet.server.http.HealthRoute;
+import dev.freshet.server.http.HttpServer;
+import dev.freshet.server.http.Route;
+import dev.freshet.server.metadata.Controller;
+import dev.freshet.server.runtime.StartupException;
+import dev.freshet.server.security.acl.Authorizer;
+import dev.freshet.server.security.tls.LiveTls;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Puts together what a node serves over HTTP, once its first client has come. */
+final class HttpSite implements Supplier<HttpServer> {
+  /** As in {@code listener.name.http.ssl.keystore.location}. */
+  private static final String LISTENER_NAME = "HTTP";
+
+  private final BrokerConfig config;
+  private final Controller controller;
+  private final @Nullable Controls controls;
+  private final Logins logins;
+  private final Authorizer authorizer;
+  private final Surroundings surroundings;
+  private final @Nullable LiveTls tls;
+
+  /** Reads the TLS stores now, so that bad ones stop the start. */
+  HttpSite(
+      Controller controller,
+      @Nullable Controls controls,
+      Logins logins,
+      Authorizer authorizer,
+      Surroundings surroundings)
+      throws StartupException {
+    this.config = controller.image().brokerConfig();
+    this.controller = controller;
+    this.controls = controls;
+    this.logins = logins;
+    this.authorizer = authorizer;
+    this.surroundings = surroundings;
+    try {
+      tls =
+          config.get(HttpSettings.LISTENER).orElseThrow().tls()
+              ? logins.certificates().of(LISTENER_NAME)
+              : null;
+    } catch (ConfigException e) {
+      throw new StartupException(String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  @Override
+  public HttpServer get() {
+    return new HttpServer(
+        routes(), ownNames(), gate(), surroundings.clock(), surroundings.onFatal());
+  }
+
+  private List<Route> routes() {
+    boolean broker = config.cluster().isBroker();
+    List<Route> routes = new ArrayList<>();
+    routes.add(HealthRoute.of(() -> !broker || controller.image().isActive(config.nodeId())));
+    if (broker && controls != null) {
+      routes.addAll(ControlRoutes.of(controls));
+    }
+    return routes;
+  }
+
+  private List<String> ownNames() {
+    List<String> names = new ArrayList<>(config.get(HttpSettings.ALLOWED_HOSTS));
+    names.add(config.get(HttpSettings.LISTENER).orElseThrow().host());
+    for (Listener listener : config.listeners()) {
+      names.add(listener.advertisedHost());
+    }
+    return names;
+  }
+
+  private Gate gate() {
+    List<ListenerConfig> guarded =
+        config.listeners().stream()
+            .map(listener -> config.ofListener(listener.name()))
+            .filter(ListenerConfig::authenticates)
+            .toList();
+    // An ssl.client.auth that lets nobody in on a Kafka listener must not do so here.
+    boolean takesCertificates =
+        config.ofListener(LISTENER_NAME).hasOwn(SslSettings.CLIENT_AUTH)
+            || guarded.stream().anyMatch(listener -> listener.protocol() == SecurityProtocol.SSL);
+    return new Gate(
+        guarded.isEmpty() ? null : logins.credentials(),
+        tls,
+        takesCertificates,
+        authorizer,
+        surroundings.clock());
+  }
+}
