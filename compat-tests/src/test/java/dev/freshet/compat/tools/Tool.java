@@ -7,6 +7,7 @@ import java.util.List;
 
 /** Kafka's console tools, named after their scripts. */
 enum Tool {
+  ACLS("AclCommand"),
   BROKER_API_VERSIONS("BrokerApiVersionsCommand"),
   CLUSTER("ClusterTool"),
   CONFIGS("ConfigCommand"),

@@ -1,0 +1,2 @@
+/** What a principal may do: ACLs and quotas. */
+package dev.freshet.compat.access;
