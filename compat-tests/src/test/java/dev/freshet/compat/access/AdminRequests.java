@@ -10,6 +10,9 @@ import org.apache.kafka.common.message.AlterConfigsRequestData;
 import org.apache.kafka.common.message.AlterPartitionReassignmentsRequestData;
 import org.apache.kafka.common.message.AlterPartitionReassignmentsRequestData.ReassignablePartition;
 import org.apache.kafka.common.message.AlterPartitionReassignmentsRequestData.ReassignableTopic;
+import org.apache.kafka.common.message.AlterReplicaLogDirsRequestData;
+import org.apache.kafka.common.message.AlterReplicaLogDirsRequestData.AlterReplicaLogDir;
+import org.apache.kafka.common.message.AlterReplicaLogDirsRequestData.AlterReplicaLogDirTopic;
 import org.apache.kafka.common.message.AlterUserScramCredentialsRequestData;
 import org.apache.kafka.common.message.AlterUserScramCredentialsRequestData.ScramCredentialDeletion;
 import org.apache.kafka.common.message.CreateAclsRequestData;
@@ -126,6 +129,16 @@ final class AdminRequests {
             .setName(Scene.TOPIC)
             .setPartitions(List.of(new ReassignablePartition()));
     return new AlterPartitionReassignmentsRequestData().setTopics(List.of(asked));
+  }
+
+  static ApiMessage moveReplica() {
+    var folder = new AlterReplicaLogDir().setPath("/no/such/folder");
+    folder
+        .topics()
+        .add(new AlterReplicaLogDirTopic().setName(Scene.TOPIC).setPartitions(List.of(0)));
+    var request = new AlterReplicaLogDirsRequestData();
+    request.dirs().add(folder);
+    return request;
   }
 
   static ApiMessage describeQuorum() {

@@ -248,6 +248,7 @@ final class Attempts {
         always(AdminRequests.reassign(), cluster(ALTER))
             .thenFails(Errors.NO_REASSIGNMENT_IN_PROGRESS),
         always(new ListPartitionReassignmentsRequestData(), cluster(DESCRIBE)),
+        always(AdminRequests.moveReplica(), cluster(ALTER)).thenFails(Errors.LOG_DIR_NOT_FOUND),
         always(AdminRequests.describeQuorum(), cluster(DESCRIBE)),
         always(AdminRequests.unregisterBroker(), cluster(ALTER))
             .thenFails(Errors.BROKER_ID_NOT_REGISTERED),

@@ -35,6 +35,7 @@ import org.apache.kafka.common.message.DescribeLogDirsRequestData;
 import org.apache.kafka.common.message.DescribeTopicPartitionsRequestData;
 import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData;
 import org.apache.kafka.common.message.DescribeTransactionsRequestData;
+import org.apache.kafka.common.message.ElectLeadersRequestData;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.ListConfigResourcesRequestData;
@@ -206,6 +207,7 @@ class HiddenTopicsTest {
   void soDoListsForOperators() {
     assertShowsOnlyOpen(new DescribeLogDirsRequestData().setTopics(null), 4);
     assertShowsOnlyOpen(new ListConfigResourcesRequestData(), 1);
+    assertShowsOnlyOpen(new ElectLeadersRequestData().setTopicPartitions(null), 2);
   }
 
   @Test

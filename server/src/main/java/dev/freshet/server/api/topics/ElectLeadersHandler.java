@@ -4,7 +4,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.freshet.server.api.Api;
 import dev.freshet.server.api.Call;
-import dev.freshet.server.api.Guard;
 import dev.freshet.server.api.Handler;
 import dev.freshet.server.metadata.Controller;
 import dev.freshet.server.metadata.Decision;
@@ -13,7 +12,6 @@ import dev.freshet.server.metadata.Outcome;
 import dev.freshet.server.metadata.TopicImage;
 import dev.freshet.server.metadata.cluster.Elections;
 import dev.freshet.server.metadata.cluster.PartitionName;
-import dev.freshet.server.security.acl.Operation;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -49,7 +47,7 @@ final class ElectLeadersHandler implements Handler<ElectLeadersRequestData> {
         2,
         () -> new ElectLeadersRequestData(),
         this,
-        () -> Guard.onCluster(Operation.ALTER, ElectLeadersHandler::refuse));
+        () -> new ElectLeadersGuard());
   }
 
   @Override
@@ -104,7 +102,7 @@ final class ElectLeadersHandler implements Handler<ElectLeadersRequestData> {
     return names;
   }
 
-  private static ElectLeadersResponseData refuse(
+  static ElectLeadersResponseData refuse(
       ElectLeadersRequestData request, short version, Errors error) {
     var response = new ElectLeadersResponseData().setErrorCode(version == 0 ? 0 : error.code());
     if (request.topicPartitions() != null) {
