@@ -3,6 +3,7 @@ package dev.freshet.server.partition;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.server.config.BrokerConfig;
+import dev.freshet.server.controls.Position;
 import dev.freshet.server.metadata.BrokerImage;
 import dev.freshet.server.metadata.ConfigResource;
 import dev.freshet.server.metadata.LogPositions;
@@ -103,6 +104,14 @@ public final class Partitions implements MetadataListener, LogPositions {
   public void onChange(MetadataImage next, List<TopicImage> changed, List<TopicImage> deleted) {
     for (TopicImage topic : deleted) {
       remove(topic);
+    }
+    if (appliedConfig == null) {
+      // A cluster's metadata moves on during recovery, and a first call names no deletions.
+      for (Topic topic : List.copyOf(byId.values())) {
+        if (next.topic(topic.image().id()) == null) {
+          remove(topic.image());
+        }
+      }
     }
     List<Object> defaults = defaultsOfBrokers(next);
     boolean all =

@@ -1,7 +1,7 @@
 package dev.freshet.server.partition;
 
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
@@ -9,7 +9,7 @@ import java.util.Set;
  * The fetches that are parked on a partition. The monitor guards them; they are told outside it.
  */
 final class Watchers {
-  private final Set<Partition.Watcher> watchers = new HashSet<>(0);
+  private final Set<Partition.Watcher> watchers = new LinkedHashSet<>(0);
 
   synchronized void add(Partition.Watcher watcher) {
     watchers.add(watcher);
