@@ -82,7 +82,8 @@ final class ClusterNode implements Membership {
     Consumer<Throwable> onFatal = surroundings.onFatal();
     var folder = new QuorumFolder(surroundings.disk(), home.metadataFolder());
     Quorum quorum = parts.own(new Quorum(config, folder, random, onFatal));
-    quorum.enter(heritage(), surroundings.links(), null, wait);
+    var gate = new ControllerGate(config, clock);
+    quorum.enter(heritage(), surroundings.links(), gate.tls(logins), wait);
     StoredMetadata.retire(surroundings.disk(), home.metadataFolder());
 
     WorkerPool pool = parts.own(new WorkerPool("freshet-controller", 1, onFatal));
@@ -94,6 +95,7 @@ final class ClusterNode implements Membership {
     joined = new Joined(quorum, member, pool);
     home.requireAllOrNoneMissing(wait.until(member.catchUp(), "the metadata, from the quorum"));
     logins.secure(member.controller());
+    gate.follow(member.controller());
     home.format(quorum.clusterId(), quorum.directoryId(), random);
     return member.controller();
   }

@@ -21,6 +21,7 @@ enum Tool {
   GET_OFFSETS("GetOffsetShell"),
   GROUPS("GroupsCommand"),
   LOG_DIRS("LogDirsCommand"),
+  METADATA_QUORUM("MetadataQuorumCommand"),
   PRODUCER_PERF_TEST("ProducerPerformance"),
   TOPICS("TopicCommand"),
   TRANSACTIONS("TransactionsCommand");

@@ -6,7 +6,6 @@ import dev.freshet.server.runtime.StartupException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.concurrent.TimeUnit;
-import org.apache.ratis.thirdparty.io.grpc.Grpc;
 import org.apache.ratis.thirdparty.io.grpc.Metadata;
 import org.apache.ratis.thirdparty.io.grpc.Server;
 import org.apache.ratis.thirdparty.io.grpc.ServerCall;
@@ -62,8 +61,11 @@ final class ControllerListener implements AutoCloseable {
             .maxConnectionIdle(MAX_IDLE_SECONDS, TimeUnit.SECONDS)
             .maxInboundMessageSize(Call.MAX_MESSAGE_BYTES)
             .addService(methods.build());
+    if (tls != null) {
+      builder.sslContext(tls.forServer()).addTransportFilter(tls.identifier());
+    }
     try {
-      server = (tls == null ? builder : builder.sslContext(tls.forServer())).build().start();
+      server = builder.build().start();
     } catch (IOException e) {
       String reason = String.valueOf(e.getCause() == null ? e : e.getCause());
       throw new StartupException(
@@ -77,10 +79,7 @@ final class ControllerListener implements AutoCloseable {
   }
 
   private ServerCall.Listener<byte[]> accept(Call call, ServerCall<byte[], byte[]> stream) {
-    String refusal =
-        tls == null
-            ? null
-            : tls.refusal(stream.getAttributes().get(Grpc.TRANSPORT_ATTR_SSL_SESSION));
+    String refusal = tls == null ? null : tls.refusal(stream.getAttributes());
     if (refusal != null) {
       fail(stream, new Declined(refusal));
       return new ServerCall.Listener<>() {};

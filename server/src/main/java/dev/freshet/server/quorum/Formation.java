@@ -149,7 +149,7 @@ final class Formation {
     String text =
         "a majority of the voters to elect a leader"
             + others.stream().map(answer -> "; " + describe(answer)).collect(Collectors.joining());
-    return !listed && greetings().findAny().isEmpty() && others.size() == 1
+    return !listed && others.size() == 1 && others.get(0).silence().startsWith("Connection refused")
         ? text + ". A single node admits others only with freshet.quorum.enable=true"
         : text;
   }

@@ -22,7 +22,7 @@ import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
 
 /** Nodes in this JVM that talk over loopback. The first so many are the listed controllers. */
-final class TestCluster implements AutoCloseable {
+public final class TestCluster implements AutoCloseable {
   static final long PATIENCE_SECONDS = 60;
 
   final List<Throwable> fatal = new CopyOnWriteArrayList<>();
@@ -44,7 +44,7 @@ final class TestCluster implements AutoCloseable {
   }
 
   /** Below the range from which connections take their own ports, so it stays free. */
-  static int freePort() {
+  public static int freePort() {
     while (true) {
       int port = ThreadLocalRandom.current().nextInt(10_000, 20_000);
       try (var probe = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {

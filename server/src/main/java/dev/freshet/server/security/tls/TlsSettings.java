@@ -143,14 +143,19 @@ public final class TlsSettings {
    */
   public Optional<X509Certificate> verifiedClientOf(SSLSession session)
       throws SSLPeerUnverifiedException {
-    if (clientAuth == ClientAuth.NONE) {
+    return verifiedClientOf(session, clientAuth);
+  }
+
+  private Optional<X509Certificate> verifiedClientOf(SSLSession session, ClientAuth need)
+      throws SSLPeerUnverifiedException {
+    if (need == ClientAuth.NONE) {
       return Optional.empty();
     }
     Certificate[] shown;
     try {
       shown = session.getPeerCertificates();
     } catch (SSLPeerUnverifiedException none) {
-      if (clientAuth == ClientAuth.REQUIRED) {
+      if (need == ClientAuth.REQUIRED) {
         throw new SSLPeerUnverifiedException(HandshakeFaults.NO_CERTIFICATE);
       }
       return Optional.empty();
@@ -170,7 +175,12 @@ public final class TlsSettings {
 
   /** Checks the client of a finished handshake, and gives its user in Kafka's form. */
   public String principalOf(SSLSession session) throws SSLPeerUnverifiedException {
-    X509Certificate certificate = verifiedClientOf(session).orElse(null);
+    return principalOf(session, clientAuth);
+  }
+
+  /** As {@link #principalOf(SSLSession)}, whatever {@code ssl.client.auth} says. */
+  public String principalOf(SSLSession session, ClientAuth need) throws SSLPeerUnverifiedException {
+    X509Certificate certificate = verifiedClientOf(session, need).orElse(null);
     if (certificate == null) {
       return ANONYMOUS;
     }
