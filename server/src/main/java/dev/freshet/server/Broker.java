@@ -159,10 +159,10 @@ public final class Broker implements AutoCloseable {
       controlled = new ControlledBroker(shared, home.folders(), surroundings);
     }
     NetworkServer network = own(NetworkServer.bind(config, clock));
-    if (config.get(HttpSettings.LISTENER).isPresent()) {
-      http = own(HttpListener.bind(config.get(HttpSettings.LISTENER).get()));
-    }
     Logins logins = own(new Logins(config, network, clock, random, onFatal));
+    if (config.get(HttpSettings.LISTENER).isPresent()) {
+      http = own(HttpListener.bind(config.get(HttpSettings.LISTENER).get(), logins));
+    }
     WorkerPool ioPool =
         own(new WorkerPool("freshet-io", config.get(BrokerSettings.NUM_IO_THREADS), onFatal));
     Membership membership =
@@ -179,7 +179,9 @@ public final class Broker implements AutoCloseable {
     if (http != null) {
       Controls controls = controlled == null ? null : controlled.controls();
       own(http)
-          .serve(new HttpSite(controller, controls, logins, authorizer, surroundings), onFatal);
+          .serve(
+              new HttpSite(http.tls(), controller, controls, logins, authorizer, surroundings),
+              onFatal);
       LOG.info("HTTP is served on {}", http.url());
     }
     for (String warning : config.warnings()) {

@@ -90,11 +90,15 @@ final class ControlledBroker {
     }
 
     @Override
-    public Set<InetSocketAddress> clientAddresses() {
+    public void settleConnections() {
       // The first visit finds each loop awake; it looks at its sockets before the second.
       visitLoops();
       LockSupport.parkNanos(CLOSE_LATENCY_NANOS);
       visitLoops();
+    }
+
+    @Override
+    public Set<InetSocketAddress> clientAddresses() {
       return network.clientAddresses();
     }
 

@@ -1,9 +1,11 @@
 package dev.freshet.server;
 
+import dev.freshet.server.config.ConfigException;
 import dev.freshet.server.config.HttpSettings.Site;
 import dev.freshet.server.http.HttpServer;
 import dev.freshet.server.network.NetworkServer;
 import dev.freshet.server.runtime.StartupException;
+import dev.freshet.server.security.tls.LiveTls;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
@@ -21,19 +23,26 @@ import org.jspecify.annotations.Nullable;
  * The monitor guards that server.
  */
 final class HttpListener implements AutoCloseable {
+  /** As in {@code listener.name.http.ssl.keystore.location}. */
+  static final String NAME = "HTTP";
+
   private final Site site;
+  private final @Nullable LiveTls tls;
   private final ServerSocketChannel socket;
   private final Selector firstClient;
   private @Nullable Thread waiter;
   private @Nullable HttpServer server;
 
-  private HttpListener(Site site, ServerSocketChannel socket, Selector firstClient) {
+  private HttpListener(
+      Site site, @Nullable LiveTls tls, ServerSocketChannel socket, Selector firstClient) {
     this.site = site;
+    this.tls = tls;
     this.socket = socket;
     this.firstClient = firstClient;
   }
 
-  static HttpListener bind(Site site) throws StartupException {
+  static HttpListener bind(Site site, Logins logins) throws StartupException {
+    LiveTls tls = site.tls() ? readStores(logins) : null;
     InetSocketAddress address =
         site.host().isEmpty()
             ? new InetSocketAddress(site.port())
@@ -53,7 +62,7 @@ final class HttpListener implements AutoCloseable {
             .configureBlocking(false);
         Selector firstClient = Selector.open();
         socket.register(firstClient, SelectionKey.OP_ACCEPT);
-        return new HttpListener(site, socket, firstClient);
+        return new HttpListener(site, tls, socket, firstClient);
       } catch (IOException e) {
         socket.close();
         throw e;
@@ -68,6 +77,18 @@ final class HttpListener implements AutoCloseable {
                       + ". Set freshet.http.listener to an address and port that this user may bind."),
           e);
     }
+  }
+
+  private static LiveTls readStores(Logins logins) throws StartupException {
+    try {
+      return logins.certificates().of(NAME);
+    } catch (ConfigException e) {
+      throw new StartupException(String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  @Nullable LiveTls tls() {
+    return tls;
   }
 
   InetSocketAddress address() {

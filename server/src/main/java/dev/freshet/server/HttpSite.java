@@ -1,7 +1,6 @@
 package dev.freshet.server;
 
 import dev.freshet.server.config.BrokerConfig;
-import dev.freshet.server.config.ConfigException;
 import dev.freshet.server.config.HttpSettings;
 import dev.freshet.server.config.Listener;
 import dev.freshet.server.config.ListenerConfig;
@@ -14,7 +13,6 @@ import dev.freshet.server.http.HealthRoute;
 import dev.freshet.server.http.HttpServer;
 import dev.freshet.server.http.Route;
 import dev.freshet.server.metadata.Controller;
-import dev.freshet.server.runtime.StartupException;
 import dev.freshet.server.security.acl.Authorizer;
 import dev.freshet.server.security.tls.LiveTls;
 import java.util.ArrayList;
@@ -24,9 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts together what a node serves over HTTP, once its first client has come. */
 final class HttpSite implements Supplier<HttpServer> {
-  /** As in {@code listener.name.http.ssl.keystore.location}. */
-  private static final String LISTENER_NAME = "HTTP";
-
   private final BrokerConfig config;
   private final Controller controller;
   private final @Nullable Controls controls;
@@ -35,28 +30,20 @@ final class HttpSite implements Supplier<HttpServer> {
   private final Surroundings surroundings;
   private final @Nullable LiveTls tls;
 
-  /** Reads the TLS stores now, so that bad ones stop the start. */
   HttpSite(
+      @Nullable LiveTls tls,
       Controller controller,
       @Nullable Controls controls,
       Logins logins,
       Authorizer authorizer,
-      Surroundings surroundings)
-      throws StartupException {
+      Surroundings surroundings) {
     this.config = controller.image().brokerConfig();
     this.controller = controller;
     this.controls = controls;
     this.logins = logins;
     this.authorizer = authorizer;
     this.surroundings = surroundings;
-    try {
-      tls =
-          config.get(HttpSettings.LISTENER).orElseThrow().tls()
-              ? logins.certificates().of(LISTENER_NAME)
-              : null;
-    } catch (ConfigException e) {
-      throw new StartupException(String.valueOf(e.getMessage()), e);
-    }
+    this.tls = tls;
   }
 
   @Override
@@ -92,7 +79,7 @@ final class HttpSite implements Supplier<HttpServer> {
             .toList();
     // An ssl.client.auth that lets nobody in on a Kafka listener must not do so here.
     boolean takesCertificates =
-        config.ofListener(LISTENER_NAME).hasOwn(SslSettings.CLIENT_AUTH)
+        config.ofListener(HttpListener.NAME).hasOwn(SslSettings.CLIENT_AUTH)
             || guarded.stream().anyMatch(listener -> listener.protocol() == SecurityProtocol.SSL);
     return new Gate(
         guarded.isEmpty() ? null : logins.credentials(),

@@ -28,7 +28,7 @@ final class Compaction {
       Log log = leader.log();
       int index = log.id().partition();
       long stableOffset = log.stableEnd().offset();
-      for (Node node : nodes.running()) {
+      for (Node node : nodes.live()) {
         Partition replica = node.partitions().replica(topic.id(), index);
         if (replica != null && topic.partitions().get(index).isr().contains(node.id())) {
           Patience.until(

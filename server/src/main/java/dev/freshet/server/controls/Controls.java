@@ -90,8 +90,9 @@ public final class Controls {
   }
 
   /**
-   * Removes all topics, groups, offsets, transactions, faults and configs, and puts the clock back.
-   * Connections, users and ACLs stay, and no producer id or topic id is ever given out again.
+   * Removes all topics, groups, offsets, transactions, faults, quotas and configs, and puts the
+   * clock back. Connections, users and ACLs stay, and no producer id or topic id is ever given out
+   * again.
    */
   public synchronized void reset() {
     nodes.requireWholeCluster("reset", "Use a single node, or the testkit's cluster.");

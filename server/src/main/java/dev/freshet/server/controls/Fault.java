@@ -118,7 +118,8 @@ public record Fault(
     if (api != null) {
       return api.equals(name);
     }
-    return !isScoped() || name.equals("Produce") || name.equals("Fetch");
+    // Clients take a failed login as final, so it has to be asked for.
+    return isScoped() ? name.equals("Produce") || name.equals("Fetch") : !name.startsWith("Sasl");
   }
 
   private static String canonical(String nameOrCode) {

@@ -17,9 +17,10 @@ public interface Host {
   /** The rows of its table of APIs. */
   List<Api<?>> apis();
 
-  /**
-   * The remote ends of its connections, once it has noticed those that were just closed. Blocks.
-   */
+  /** Blocks until it has noticed the connections that were closed just now. */
+  void settleConnections();
+
+  /** The remote ends of its connections. */
   Set<InetSocketAddress> clientAddresses();
 
   /** Keeps how far the clock is ahead with the data, for the next start. Blocks. */

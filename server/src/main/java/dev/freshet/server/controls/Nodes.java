@@ -33,8 +33,13 @@ public final class Nodes {
     running.remove(node.id(), node);
   }
 
-  List<Node> running() {
-    return List.copyOf(running.values());
+  /** Those that run and are not fenced. One that was cut off could answer nothing. */
+  List<Node> live() {
+    MetadataImage image = image();
+    return running.values().stream()
+        .filter(
+            node -> image.liveBrokers().stream().anyMatch(broker -> broker.nodeId() == node.id()))
+        .toList();
   }
 
   boolean knows(int nodeId) {

@@ -70,7 +70,8 @@ final class Presence {
 
   /** Tests whether a member of a group has lost its connection, or has its heartbeats refused. */
   BiPredicate<String, String> silentOn(List<Host> hosts, Faults faults) {
-    long heardBefore = wordCount.get();
+    hosts.forEach(Host::settleConnections);
+    long heardBefore = wordCount.get(); // Later words may come over newer connections.
     Set<InetSocketAddress> open = new HashSet<>();
     hosts.forEach(host -> open.addAll(host.clientAddresses()));
     return (groupId, memberId) -> {

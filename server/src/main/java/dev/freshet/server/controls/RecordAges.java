@@ -49,6 +49,7 @@ final class RecordAges {
       long endOffset = log.highWatermark().offset();
       if (endOffset > log.startOffset()) {
         NavigableMap<Long, Era> own = eras.computeIfAbsent(log.id(), id -> new TreeMap<>());
+        own.headMap(log.startOffset(), true).clear();
         if (own.ceilingKey(endOffset) == null) {
           own.put(endOffset, era);
         }

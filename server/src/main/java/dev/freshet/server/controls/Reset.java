@@ -3,7 +3,9 @@ package dev.freshet.server.controls;
 import dev.freshet.server.metadata.BrokerImage;
 import dev.freshet.server.metadata.ConfigResource;
 import dev.freshet.server.metadata.Controller;
+import dev.freshet.server.metadata.Decision;
 import dev.freshet.server.metadata.MetadataImage;
+import dev.freshet.server.metadata.MetadataRecord.QuotasSet;
 import dev.freshet.server.metadata.Outcome;
 import dev.freshet.server.metadata.TopicImage;
 import dev.freshet.server.metadata.TopicRef;
@@ -25,21 +27,28 @@ final class Reset {
     for (ConfigResource resource : configured(image)) {
       check(Patience.resultOf(controller.alterConfigs(resource, current -> Map.of(), false)));
     }
+    if (image.access().hasQuotas()) {
+      Patience.resultOf(controller.decide(Reset::removeQuotas));
+    }
     List<TopicImage> topics = image.topics();
     List<TopicRef> doomed =
         topics.stream().<TopicRef>map(topic -> new TopicRef.ById(topic.id())).toList();
     Patience.resultOf(controller.deleteTopics(doomed)).forEach(Reset::check);
     long sequence = controller.sequence();
-    for (Node node : nodes.running()) {
+    for (Node node : nodes.live()) {
       Patience.until(
-          () -> node.controller().sequence() >= sequence || !isLive(node, controller.image()),
+          () -> node.controller().sequence() >= sequence || !nodes.live().contains(node),
           "Node " + node.id() + " has not heard of the reset.");
     }
   }
 
-  private static boolean isLive(Node node, MetadataImage image) {
-    BrokerImage broker = image.broker(node.id());
-    return broker != null && broker.isLive();
+  private static boolean removeQuotas(Decision decision) {
+    decision
+        .before()
+        .access()
+        .quotas()
+        .forEach(set -> decision.add(new QuotasSet(set.entity(), Map.of())));
+    return true;
   }
 
   /** All but topics, whose configs go with them. */

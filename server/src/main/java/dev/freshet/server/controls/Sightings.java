@@ -98,7 +98,7 @@ final class Sightings {
 
   private String ownerOf(long producerId) {
     if (transactionalIds.isEmpty()) {
-      for (Node node : nodes.running()) {
+      for (Node node : nodes.live()) {
         for (Found found : Patience.resultOf(node.transactions().list())) {
           found
               .transactions()

@@ -92,10 +92,10 @@ final class Timeline {
   private long catchUp(BiPredicate<String, String> silent, long skippedMs) {
     long nextDueMs = Long.MAX_VALUE;
     // Transactions come first, as an open one keeps offsets from expiring.
-    for (Node node : nodes.running()) {
+    for (Node node : nodes.live()) {
       nextDueMs = Math.min(nextDueMs, Patience.retrying(() -> endTransactions(node)));
     }
-    for (Node node : nodes.running()) {
+    for (Node node : nodes.live()) {
       Outlook groups = Patience.resultOf(node.groups().catchUp(skippedMs, silent));
       nextDueMs = Math.min(nextDueMs, dueIn(groups, node));
     }

@@ -134,7 +134,6 @@ final class ClockTest {
     lab.createTopic("orders", 1);
     lab.member("billing", "classic", "orders", "client.id=cut-off", "heartbeat.interval.ms=40000");
     lab.member("audit", "classic", "orders", "heartbeat.interval.ms=40000");
-    lab.commit("bystander", "orders", 0);
     controls.inject(Fault.disconnect().api("Heartbeat").clientId("cut-off"));
 
     controls.advanceClock(ofSeconds(46));

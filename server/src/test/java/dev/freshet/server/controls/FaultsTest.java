@@ -156,7 +156,7 @@ final class FaultsTest {
   @Test
   void aFetchThatIsWaitingInASessionBringsNothingFromAPartitionThatFailedSince() throws Exception {
     var producer = lab.producer();
-    var consumer = lab.consumer("fetch.max.wait.ms=25000");
+    var consumer = lab.consumer("fetch.max.wait.ms=500");
     consumer.assign(List.of(FIRST, SECOND));
     Lab.send(producer, "orders", "before");
     assertThat(Lab.take(consumer, 1)).containsExactly("before"); // That has sent the next Fetch.

@@ -22,6 +22,9 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.NetworkException;
+import org.apache.kafka.common.quota.ClientQuotaAlteration;
+import org.apache.kafka.common.quota.ClientQuotaEntity;
+import org.apache.kafka.common.quota.ClientQuotaFilter;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -50,6 +53,9 @@ final class ResetTest {
           new AlterConfigOp(new ConfigEntry(each.getValue(), "50000"), AlterConfigOp.OpType.SET);
       admin.incrementalAlterConfigs(Map.of(each.getKey(), List.of(set))).all().get();
     }
+    var client = new ClientQuotaEntity(Map.of(ClientQuotaEntity.CLIENT_ID, "app"));
+    var slow = new ClientQuotaAlteration.Op("producer_byte_rate", 1.0);
+    admin.alterClientQuotas(List.of(new ClientQuotaAlteration(client, List.of(slow)))).all().get();
     controls.inject(Fault.disconnect());
 
     controls.reset();
@@ -59,6 +65,7 @@ final class ResetTest {
     assertThat(admin.listTopics(new ListTopicsOptions().listInternal(true)).names().get())
         .isEmpty();
     assertThat(admin.listGroups().all().get()).isEmpty();
+    assertThat(admin.describeClientQuotas(ClientQuotaFilter.all()).entities().get()).isEmpty();
     assertThat(admin.listTransactions().all().get()).isEmpty();
     assertThat(admin.describeConfigs(settings.keySet()).all().get().values())
         .flatExtracting(config -> config.entries())

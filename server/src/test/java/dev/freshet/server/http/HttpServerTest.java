@@ -198,4 +198,13 @@ final class HttpServerTest {
     }
     assertThat(folder.resolve("data")).doesNotExist();
   }
+
+  @Test
+  void soDoesTlsWithoutAKey() throws Exception {
+    var config = Lab.config(folder.resolve("data"), "freshet.http.listener=https://127.0.0.1:0");
+
+    assertThatThrownBy(() -> Broker.start(config, Throwable::printStackTrace))
+        .hasMessageContaining("listener.name.http.ssl.keystore.location");
+    assertThat(folder.resolve("data")).doesNotExist();
+  }
 }
