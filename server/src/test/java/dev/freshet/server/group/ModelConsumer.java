@@ -17,6 +17,7 @@ final class ModelConsumer extends ModelMember {
   final String id;
   String instanceId;
   String regex = "";
+  Access access = Access.ALL;
   String assignor;
   int epoch;
 
@@ -113,7 +114,7 @@ final class ModelConsumer extends ModelMember {
             sendsAll ? regex : null,
             sendsAll ? assignor : null,
             sendsAll || sendsOwned ? Set.copyOf(reportsEarly ? assignment : owned) : null,
-            Access.ALL);
+            access);
     assertThat(request.flaw()).isNull();
     return GroupScript.now(script.groups.heartbeat(request));
   }
