@@ -79,6 +79,7 @@ public final class Broker implements AutoCloseable {
   private final List<InetSocketAddress> addresses = new ArrayList<>();
   private final List<Executor> loops = new ArrayList<>();
 
+  private @Nullable Controller controller;
   private @Nullable ApiTable table;
   private @Nullable ControlledBroker controlled;
   private @Nullable HttpListener http;
@@ -170,6 +171,7 @@ public final class Broker implements AutoCloseable {
             ? new ClusterNode(config, surroundings, home, logins, ioPool, random, parts)
             : new SingleNode(config, disk, home, logins, ioPool, random, parts);
     Controller controller = membership.open();
+    this.controller = controller;
     Clock dataClock = controlled == null ? clock : controlled.begin();
     Authorizer authorizer = AccessControl.authorizerOf(controller, clock);
     if (config.cluster().isBroker()) {
@@ -329,6 +331,11 @@ public final class Broker implements AutoCloseable {
     return http == null ? Optional.empty() : Optional.of(http.address());
   }
 
+  /** This node's way to read and change the metadata. */
+  public Controller controller() {
+    return requireNonNull(controller);
+  }
+
   /** The controls of a broker that was started with {@code freshet.controls=true}. */
   public Controls controls() {
     if (controlled == null) {
@@ -345,6 +352,12 @@ public final class Broker implements AutoCloseable {
   public synchronized void abort() {
     serving = null;
     parts.close();
+  }
+
+  /** As {@link #abort}, with no checkpoint and no mark of a clean stop: the next start recovers. */
+  public synchronized void crash() {
+    parts.skipLastWrites();
+    abort();
   }
 
   /** Stops cleanly: all that was appended is synced, and the next start has nothing to recover. */

@@ -147,7 +147,7 @@ final class ClusterNode implements Membership {
     peers = network;
     partitions = logs;
 
-    parts.own(() -> checkpoint(logs, syncPool, member.epoch()));
+    parts.ownLastWrite(() -> checkpoint(logs, syncPool, member.epoch()));
     // Whatever appends to the logs, or opens or deletes them, must end before that checkpoint.
     parts.own(ioPool);
     parts.own(joined().pool());

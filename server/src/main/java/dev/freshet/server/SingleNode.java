@@ -79,7 +79,7 @@ final class SingleNode implements Membership {
         requireNonNull(controller).image(), ioPool, config.get(BrokerSettings.NUM_IO_THREADS));
     home.requireMetadataAsNewAs(partitions.all());
     int syncThreads = config.get(BrokerSettings.FRESHET_SYNC_THREADS);
-    parts.own(() -> partitions.checkpointAll(syncPool, syncThreads));
+    parts.ownLastWrite(() -> partitions.checkpointAll(syncPool, syncThreads));
     parts.own(ioPool); // Its last appends must come before that checkpoint.
   }
 
