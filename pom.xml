@@ -13,6 +13,7 @@
     <module>storage</module>
     <module>server</module>
     <module>docker</module>
+    <module>testkit</module>
     <module>compat-tests</module>
   </modules>
 

@@ -1,0 +1,91 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- The API at the root. All else lies under META-INF/freshet, where only EngineLoader looks. -->
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>jar</id>
+  <formats>
+    <format>jar</format>
+  </formats>
+  <includeBaseDirectory>false</includeBaseDirectory>
+
+  <files>
+    <file>
+      <source>../THIRD-PARTY.md</source>
+      <outputDirectory>META-INF</outputDirectory>
+    </file>
+    <file>
+      <source>src/assembly/simplelogger.properties</source>
+      <outputDirectory>META-INF/freshet/logging</outputDirectory>
+    </file>
+  </files>
+
+  <fileSets>
+    <fileSet>
+      <directory>${project.build.outputDirectory}</directory>
+      <outputDirectory></outputDirectory>
+      <excludes>
+        <exclude>dev/freshet/testkit/engine/**</exclude>
+      </excludes>
+    </fileSet>
+    <fileSet>
+      <directory>${project.build.outputDirectory}</directory>
+      <outputDirectory>META-INF/freshet/engine</outputDirectory>
+      <includes>
+        <include>dev/freshet/testkit/engine/**</include>
+      </includes>
+    </fileSet>
+  </fileSets>
+
+  <dependencySets>
+    <dependencySet>
+      <outputDirectory>META-INF/freshet/engine</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <excludes>
+        <exclude>org.slf4j:*</exclude>
+      </excludes>
+      <unpack>true</unpack>
+      <unpackOptions>
+        <excludes>
+          <exclude>simplelogger.properties</exclude>
+          <exclude>dev/freshet/server/cli/**</exclude>
+          <exclude>org/apache/kafka/clients/**</exclude>
+          <exclude>org/apache/kafka/shaded/**</exclude>
+          <exclude>common/message/**</exclude>
+          <exclude>META-INF/INDEX.LIST</exclude>
+          <exclude>META-INF/native/*ratis*</exclude>
+          <exclude>META-INF/maven/**</exclude>
+          <exclude>META-INF/native-image/**</exclude>
+          <exclude>META-INF/versions/**</exclude>
+          <exclude>**/module-info.class</exclude>
+          <exclude>**/*.proto</exclude>
+          <!-- Natives for systems other than Linux, macOS and Windows on x86-64 and Arm64. -->
+          <exclude>%regex[(?i)(.*/)?(aix|freebsd|sunos|android.*|arm|armv\d|x86|i386|ppc.*|s390x|riscv64|mips64|loongarch64)/.*]</exclude>
+        </excludes>
+      </unpackOptions>
+    </dependencySet>
+    <dependencySet>
+      <outputDirectory>META-INF/freshet/logging</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <includes>
+        <include>org.slf4j:*</include>
+      </includes>
+      <unpack>true</unpack>
+      <unpackOptions>
+        <excludes>
+          <exclude>META-INF/maven/**</exclude>
+          <exclude>META-INF/versions/**</exclude>
+        </excludes>
+      </unpackOptions>
+    </dependencySet>
+    <!-- These files have the same name in every library, so each library's get a folder. -->
+    <dependencySet>
+      <outputDirectory>META-INF/licenses/${artifact.artifactId}</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <unpack>true</unpack>
+      <unpackOptions>
+        <includes>
+          <include>%regex[(META-INF/)?(LICENSE|NOTICE)[^/]*]</include>
+        </includes>
+      </unpackOptions>
+    </dependencySet>
+  </dependencySets>
+</assembly>

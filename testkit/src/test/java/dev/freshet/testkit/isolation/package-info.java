@@ -1,0 +1,2 @@
+/** Shows, in a JVM of its own, that brokers leave nothing behind and change nothing global. */
+package dev.freshet.testkit.isolation;
