@@ -6,6 +6,7 @@ import org.apache.kafka.common.record.internal.CompressionType;
 /** Everything that can be measured, in the order of the report. */
 enum Workload {
   LAUNCH(Section.LIFECYCLE),
+  IN_PROCESS(Section.LIFECYCLE),
   PARTITIONS(Section.LIFECYCLE),
   REBALANCE(Section.LIFECYCLE),
   PRODUCE(Section.STEADY),
@@ -54,6 +55,7 @@ enum Workload {
   void run(Trials trials) throws Exception {
     switch (this) {
       case LAUNCH -> LaunchWorkload.run(trials);
+      case IN_PROCESS -> InProcessWorkload.run(trials);
       case PARTITIONS -> PartitionWorkloads.createAndCrash(trials);
       case REBALANCE -> RebalanceWorkload.run(trials);
       case PRODUCE -> RawWorkloads.produceSingleRecords(trials);
