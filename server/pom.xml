@@ -12,8 +12,8 @@
   <description>The broker.</description>
 
   <properties>
-    <!-- FuzzTest says how to run it. -->
-    <excludedGroups>fuzz</excludedGroups>
+    <!-- FuzzTest says how to run it; .ci/full runs the heavy tests. -->
+    <excludedGroups>fuzz,heavy</excludedGroups>
     <freshet.builds>${project.basedir}/../.builds</freshet.builds>
     <maven.build.timestamp.format>yyyy-MM-dd'T'HH:mm:ss.SSS'Z'</maven.build.timestamp.format>
   </properties>

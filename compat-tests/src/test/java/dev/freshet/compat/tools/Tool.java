@@ -3,6 +3,8 @@ package dev.freshet.compat.tools;
 import dev.freshet.compat.harness.BrokerProcess;
 import dev.freshet.compat.harness.Checkout;
 import dev.freshet.compat.harness.Finished;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 
 /** Kafka's console tools, named after their scripts. */
@@ -20,9 +22,12 @@ enum Tool {
   FEATURES("FeatureCommand"),
   GET_OFFSETS("GetOffsetShell"),
   GROUPS("GroupsCommand"),
+  LEADER_ELECTION("LeaderElectionCommand"),
   LOG_DIRS("LogDirsCommand"),
   METADATA_QUORUM("MetadataQuorumCommand"),
   PRODUCER_PERF_TEST("ProducerPerformance"),
+  REASSIGN_PARTITIONS("reassign.ReassignPartitionsCommand"),
+  REPLICA_VERIFICATION("ReplicaVerificationTool"),
   TOPICS("TopicCommand"),
   TRANSACTIONS("TransactionsCommand");
 
@@ -54,6 +59,14 @@ enum Tool {
   /** Runs the tool with exactly these arguments. */
   Finished run(String... arguments) {
     return runWithInput("", arguments);
+  }
+
+  /** Starts a tool that never ends by itself, with all that it prints going to a file. */
+  Process launch(Path output, String... arguments) throws IOException {
+    return new ProcessBuilder(Checkout.java(JVM_OPTIONS, mainClass, arguments))
+        .redirectErrorStream(true)
+        .redirectOutput(output.toFile())
+        .start();
   }
 
   private Finished runWithInput(String input, String[] arguments) {

@@ -211,7 +211,7 @@ public final class TopicSettings {
           "unclean.leader.election.enable",
           FLAG,
           false,
-          "Whether a replica that is out of sync may lead. One node has no such replica.");
+          "Whether a replica that is out of sync may lead, at the price of the records that it lacks.");
 
   public static final Setting<List<String>> THROTTLED_LEADERS =
       TABLE.add(

@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
@@ -41,6 +42,10 @@ public final class Controller implements Closeable {
 
   private final MetadataLog log;
   private final Executor executor;
+
+  /** Null on a single node, which waits for no other. */
+  private final @Nullable Clock clock;
+
   private final Replay replay;
   private final Proposer proposer;
   private final TopicRules topicRules;
@@ -62,6 +67,7 @@ public final class Controller implements Closeable {
       RandomGenerator random) {
     this.log = log;
     this.replay = replay;
+    this.clock = clock;
     this.executor = new SerialExecutor(pool);
     this.proposer = new Proposer(log, replay, executor, clock, random);
     this.topicRules = new TopicRules(random);
@@ -168,6 +174,17 @@ public final class Controller implements Closeable {
       }
     }
     return outcomes;
+  }
+
+  /** For a caller that cannot wait out a missing quorum. The operation itself goes on. */
+  public <T> CompletableFuture<T> orAfter(
+      CompletableFuture<T> operation, long waitMs, Supplier<T> instead) {
+    if (clock == null) {
+      return operation;
+    }
+    CompletableFuture<T> result = operation.copy();
+    Clock.Timer timer = clock.schedule(waitMs, () -> result.complete(instead.get()));
+    return result.whenComplete((value, failure) -> timer.cancel());
   }
 
   /** Records a single node's start, which gives each partition that it leads a new leader epoch. */

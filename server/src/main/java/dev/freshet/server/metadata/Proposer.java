@@ -30,7 +30,9 @@ final class Proposer {
   /** The first byte of a question that asks for a turn. */
   static final byte TURN = 0;
 
-  private static final long DEADLINE_MS = 10_000;
+  /** Less than the time for which clients wait by default, so that they hear the reason. */
+  private static final long DEADLINE_MS = 25_000;
+
   private static final int FIRST_TURN_MS = 200;
   private static final int LONGEST_TURN_MS = 3200;
 

@@ -11,14 +11,28 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Creates the topics that a Metadata request names and the cluster lacks. */
 final class AutoCreation {
+  /** The connection serves nothing else meanwhile. */
+  private static final long LONGEST_WAIT_MS = 3000;
+
   private AutoCreation() {}
 
   /** Gives the error to show for each name that could not be created. */
   static CompletableFuture<Map<String, Errors>> create(Controller controller, List<String> names) {
+    return controller.orAfter(
+        attempt(controller, names),
+        LONGEST_WAIT_MS,
+        () ->
+            names.stream()
+                .collect(Collectors.toMap(name -> name, name -> Errors.LEADER_NOT_AVAILABLE)));
+  }
+
+  private static CompletableFuture<Map<String, Errors>> attempt(
+      Controller controller, List<String> names) {
     List<NewTopic> topics = new ArrayList<>();
     CompletableFuture<Map<String, Errors>> errors = completedFuture(new HashMap<>());
     for (String name : names) {

@@ -49,7 +49,10 @@ final class BrokerLifecycle implements MetadataListener {
   private final CompletableFuture<Void> admitted = new CompletableFuture<>();
   private final CompletableFuture<Void> stopped = new CompletableFuture<>();
   private final AtomicLong answeredSequence = new AtomicLong();
-  private volatile long answeredMs;
+
+  /** The time since an answer, in heartbeats, so that a stall of this process does not count. */
+  private final AtomicLong unansweredMs = new AtomicLong();
+
   private volatile boolean registered;
   private volatile boolean recovered;
   private volatile boolean stopping;
@@ -119,10 +122,11 @@ final class BrokerLifecycle implements MetadataListener {
     if (stopped.isDone() || line.isClosed()) {
       return;
     }
-    clock.schedule(ControllerSettings.heartbeatIntervalMs(config), this::beat);
+    int intervalMs = ControllerSettings.heartbeatIntervalMs(config);
+    clock.schedule(intervalMs, this::beat);
+    long silentMs = unansweredMs.addAndGet(intervalMs);
     sendHeartbeat();
     reports.sendIfDue();
-    long silentMs = clock.monotonicMs() - answeredMs;
     if (stopping && silentMs > config.get(ControllerSettings.SESSION_TIMEOUT_MS)) {
       giveUpStopping();
     }
@@ -138,7 +142,7 @@ final class BrokerLifecycle implements MetadataListener {
 
   private void note(Answer answer) {
     answeredSequence.accumulateAndGet(answer.sequence(), Math::max);
-    answeredMs = clock.monotonicMs();
+    unansweredMs.set(0);
   }
 
   @Override

@@ -93,10 +93,23 @@ class SharedLogTest {
     cluster.quorum.depose();
     var all = Futures.allOf(List.of(create(controller, "a", false), create(controller, "b", true)));
 
-    assertThat(cluster.runUntil(all::isDone)).isEqualTo(10_000);
+    assertThat(cluster.runUntil(all::isDone)).isEqualTo(25_000);
     assertThat(all.join()).isEqualTo(nCopies(2, Errors.REQUEST_TIMED_OUT));
     cluster.quorum.elect(2);
     assertThat(cluster.finish(create(controller, "a", false))).isEqualTo(Errors.NONE);
+  }
+
+  @Test
+  void aCallerCanStopWaitingWhileItsOperationGoesOn() {
+    Controller controller = cluster.machine(1).controller();
+    cluster.quorum.depose();
+
+    var impatient =
+        controller.orAfter(create(controller, "t", false), 100, () -> Errors.LEADER_NOT_AVAILABLE);
+
+    assertThat(cluster.finish(impatient)).isEqualTo(Errors.LEADER_NOT_AVAILABLE);
+    cluster.quorum.elect(2);
+    cluster.runUntil(() -> controller.image().topic("t") != null);
   }
 
   @Test
