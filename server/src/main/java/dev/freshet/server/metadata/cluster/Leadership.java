@@ -118,7 +118,11 @@ final class Leadership {
           controller
               .decide(Elections::returnToPreferred)
               .thenAccept(
-                  count -> LOG.info("{} partitions have their preferred leader again", count));
+                  count -> {
+                    if (count > 0) {
+                      LOG.info("Leadership returned to preferred replicas; partitions: {}", count);
+                    }
+                  });
     } else {
       balancedSequence = sequence;
     }
@@ -201,7 +205,7 @@ final class Leadership {
             count -> {
               if (count > 0) {
                 LOG.warn(
-                    "{} partitions had no replica that is known to hold everything; the longest log of each leads",
+                    "Elected the longest log where no replica is known to hold everything; partitions: {}",
                     count);
               }
               return Errors.NONE;
