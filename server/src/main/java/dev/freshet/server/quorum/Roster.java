@@ -125,8 +125,9 @@ final class Roster {
     if (changing) {
       return Declined.future("the voters are being changed");
     }
+    CompletableFuture<Void> change = raft.changeVoters(voters, next);
     changing = true;
-    return raft.changeVoters(voters, next)
+    return change
         .whenCompleteAsync((done, failure) -> changing = false, loop)
         .thenCompose(
             done -> {

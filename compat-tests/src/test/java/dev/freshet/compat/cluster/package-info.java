@@ -1,0 +1,2 @@
+/** Several broker processes that form one cluster. */
+package dev.freshet.compat.cluster;
