@@ -5,13 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.quorum.TestCluster;
+import dev.freshet.server.quorum.WatchedDisk;
 import dev.freshet.server.runtime.StartupException;
 import dev.freshet.server.runtime.SystemClock;
 import dev.freshet.storage.disk.Disk;
-import dev.freshet.storage.disk.LocalDisk;
 import java.io.IOException;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -96,19 +94,12 @@ final class GrowthTest {
   }
 
   private static Disk failingAfter(int writes) {
-    Disk real = new LocalDisk();
     var left = new AtomicInteger(writes);
-    return (Disk)
-        Proxy.newProxyInstance(
-            Disk.class.getClassLoader(),
-            new Class<?>[] {Disk.class},
-            (proxy, method, arguments) -> {
-              if (WRITES.contains(method.getName()) && left.getAndDecrement() <= 0) {
-                throw new IOException("the power went");
-              }
-              return method.isDefault()
-                  ? InvocationHandler.invokeDefault(proxy, method, arguments)
-                  : method.invoke(real, arguments);
-            });
+    return WatchedDisk.with(
+        (operation, path) -> {
+          if (WRITES.contains(operation) && left.getAndDecrement() <= 0) {
+            throw new IOException("the power went");
+          }
+        });
   }
 }

@@ -75,13 +75,15 @@ final class RaftNode implements AutoCloseable {
             .setGroup(RaftGroup.valueOf(charter.raftGroupId(), peers(first)))
             .setOption(RaftStorage.StartupOption.RECOVER)
             .setStateMachine(machines.get())
-            .setProperties(RatisSettings.of(folder.root()))
+            .setProperties(RatisSettings.of(folder.root(), sender.patience()))
             .setParameters(RaftTransport.using(sender))
             .build();
     try {
+      RaftServer.Division division = server.getDivision(charter.raftGroupId());
+      sender.patience().installIn(division);
       server.start();
-      var receiver = new RaftReceiver(loop, server, folder);
-      running = new Running(server, server.getDivision(charter.raftGroupId()), receiver);
+      running =
+          new Running(server, division, new RaftReceiver(loop, server, folder, sender.patience()));
     } catch (IOException | RuntimeException e) {
       server.close();
       throw new IOException(Declined.unwrap(e));
@@ -91,6 +93,13 @@ final class RaftNode implements AutoCloseable {
   boolean isOpen() {
     Running now = running;
     return now != null && now.division().getInfo().isAlive();
+  }
+
+  void keepPace() {
+    Running now = running;
+    if (now != null) {
+      RatisSettings.pace(now.server().getProperties(), sender.patience());
+    }
   }
 
   View view() {

@@ -2,7 +2,6 @@ package dev.freshet.server.quorum;
 
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
-import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
@@ -14,13 +13,20 @@ final class RaftReceiver {
   private final Loop loop;
   private final RaftServer server;
   private final RaftFolder folder;
+  private final Patience patience;
+
+  /** The term of the last entries or heartbeat, and when they were answered. */
+  private volatile long heardTerm = View.NO_TERM;
+
+  private volatile long heardAtMs;
 
   /**
    * Writes go one at a time, or a repeated one would be acknowledged before the first is synced.
    */
   private CompletableFuture<byte[]> lastWrite = CompletableFuture.completedFuture(new byte[0]);
 
-  RaftReceiver(Loop loop, RaftServer server, RaftFolder folder) {
+  RaftReceiver(Loop loop, RaftServer server, RaftFolder folder, Patience patience) {
+    this.patience = patience;
     this.loop = loop;
     this.server = server;
     this.folder = folder;
@@ -39,9 +45,7 @@ final class RaftReceiver {
 
   private CompletableFuture<byte[]> handle(Call call, byte[] message) throws IOException {
     if (call == Call.APPEND_ENTRIES) {
-      return server
-          .appendEntriesAsync(AppendEntriesRequestProto.parseFrom(message))
-          .thenApply(AppendEntriesReplyProto::toByteArray);
+      return append(AppendEntriesRequestProto.parseFrom(message));
     }
     return CompletableFuture.completedFuture(
         switch (call) {
@@ -52,6 +56,20 @@ final class RaftReceiver {
                   .startLeaderElection(StartLeaderElectionRequestProto.parseFrom(message))
                   .toByteArray();
         });
+  }
+
+  private CompletableFuture<byte[]> append(AppendEntriesRequestProto request) throws IOException {
+    if (request.getLeaderTerm() == heardTerm) {
+      patience.waited(loop.nowMs() - heardAtMs);
+    }
+    return server
+        .appendEntriesAsync(request)
+        .thenApply(
+            reply -> {
+              heardTerm = request.getLeaderTerm();
+              heardAtMs = loop.nowMs();
+              return reply.toByteArray();
+            });
   }
 
   private byte[] vote(RequestVoteRequestProto request) throws IOException {

@@ -31,21 +31,23 @@ import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 
 /** Carries Ratis' messages to other voters. Each call blocks a thread that Ratis keeps for it. */
 final class RaftSender implements RaftServerRpc {
-  private static final long TIMEOUT_MS = 3000;
+  private static final long TIMEOUT_MS = Patience.SLOWEST_MS;
   private static final long HAND_OVER_TIMEOUT_MS = 300;
   private static final long PAUSE_AFTER_FAILURE_MS = 100;
 
-  private final Caller caller;
-  private final Address ownAddress;
-  private final List<Contact> configured;
+  private final Node node;
+  private final Patience patience;
   private final RaftFolder folder;
   private final Map<RaftPeerId, Contact> voters = new ConcurrentHashMap<>();
 
-  RaftSender(Caller caller, Address ownAddress, List<Contact> configured, RaftFolder folder) {
-    this.caller = caller;
-    this.ownAddress = ownAddress;
-    this.configured = configured;
+  RaftSender(Node node, RaftFolder folder) {
+    this.node = node;
     this.folder = folder;
+    patience = new Patience(node.loop()::nowMs);
+  }
+
+  Patience patience() {
+    return patience;
   }
 
   /** The settings win over the address that a voter had when it joined, so that it can move. */
@@ -58,16 +60,18 @@ final class RaftSender implements RaftServerRpc {
 
   @Override
   public void addRaftPeers(Collection<RaftPeer> peers) {
-    peers.forEach(peer -> voters.put(peer.getId(), contactOf(Member.of(peer), configured)));
+    peers.forEach(
+        peer -> voters.put(peer.getId(), contactOf(Member.of(peer), node.config().contacts())));
   }
 
   @Override
   public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
+    long sinceMs = node.loop().nowMs();
     if (!request.getPreVote()) {
       folder.syncNames(); // The candidate's vote for itself must outlast a power cut.
     }
     return RequestVoteReplyProto.parseFrom(
-        send(Call.REQUEST_VOTE, request.getServerRequest(), request));
+        send(Call.REQUEST_VOTE, request.getServerRequest(), request, sinceMs));
   }
 
   @Override
@@ -101,6 +105,11 @@ final class RaftSender implements RaftServerRpc {
 
   private byte[] send(Call call, RaftRpcRequestProto header, MessageLite request)
       throws IOException {
+    return send(call, header, request, node.loop().nowMs());
+  }
+
+  private byte[] send(Call call, RaftRpcRequestProto header, MessageLite request, long sinceMs)
+      throws IOException {
     RaftPeerId id = RaftPeerId.valueOf(header.getReplyId());
     Contact target = voters.get(id);
     if (target == null) {
@@ -108,26 +117,28 @@ final class RaftSender implements RaftServerRpc {
     }
     byte[] body = new Out().text(id.toString()).raw(request.toByteArray()).toBytes();
     long timeoutMs = call == Call.START_ELECTION ? HAND_OVER_TIMEOUT_MS : TIMEOUT_MS;
-    CompletableFuture<In> reply = caller.call(target, call, body, timeoutMs);
+    CompletableFuture<In> reply = node.caller().call(target, call, body, timeoutMs);
+    // Also if Ratis has stopped waiting by then: an answer that came too late matters most.
+    node.loop()
+        .when(reply, answered -> patience.waited(node.loop().nowMs() - sinceMs), failure -> {});
     try {
       try {
         return reply.get(2 * timeoutMs, TimeUnit.MILLISECONDS).rest();
       } catch (ExecutionException | TimeoutException e) {
-        if (call == Call.APPEND_ENTRIES || call == Call.INSTALL_SNAPSHOT) {
-          Thread.sleep(PAUSE_AFTER_FAILURE_MS); // Ratis repeats these at once.
+        if (call == Call.INSTALL_SNAPSHOT) {
+          Thread.sleep(PAUSE_AFTER_FAILURE_MS); // Ratis repeats this one at once.
         }
         throw new IOException("No answer from " + target.address(), e);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("Stopped waiting for " + target.address());
-    } finally {
-      reply.cancel(false);
     }
   }
 
   @Override
   public InetSocketAddress getInetSocketAddress() {
+    Address ownAddress = node.self().controllerAddress();
     return InetSocketAddress.createUnresolved(ownAddress.host(), ownAddress.port());
   }
 

@@ -18,15 +18,15 @@ import org.apache.ratis.util.TimeDuration;
 final class RatisSettings {
   private RatisSettings() {}
 
-  static RaftProperties of(Path folder) {
+  static RaftProperties of(Path folder, Patience patience) {
     var properties = new RaftProperties();
     RaftConfigKeys.Rpc.setType(properties, new RaftTransport());
     RaftServerConfigKeys.setStorageDir(properties, List.of(folder.toFile()));
 
-    Rpc.setTimeoutMin(properties, millis(300));
-    Rpc.setTimeoutMax(properties, millis(600));
-    // A leader that lost its majority may hold the only log that can win the next election.
-    LeaderElection.setLeaderStepDownWaitTime(properties, millis(1000));
+    pace(properties, patience);
+    // How long a leader that lost its majority abstains, though its log may be the only one that
+    // can win; but also the pause after which a leader resigns.
+    LeaderElection.setLeaderStepDownWaitTime(properties, millis(2500));
     // By default a pause of a minute, such as a laptop's sleep, closes the server for good.
     RaftServerConfigKeys.setCloseThreshold(properties, TimeDuration.valueOf(36_500, TimeUnit.DAYS));
     RaftServerConfigKeys.setStagingTimeout(properties, millis(10_000));
@@ -59,7 +59,13 @@ final class RatisSettings {
     return properties;
   }
 
-  private static TimeDuration millis(long duration) {
+  /** Until it has seen a leader, Ratis reads its timeouts here instead of asking. */
+  static void pace(RaftProperties properties, Patience patience) {
+    Rpc.setFirstElectionTimeoutMin(properties, patience.minRpcTimeout());
+    Rpc.setFirstElectionTimeoutMax(properties, patience.maxRpcTimeout());
+  }
+
+  static TimeDuration millis(long duration) {
     return TimeDuration.valueOf(duration, TimeUnit.MILLISECONDS);
   }
 }

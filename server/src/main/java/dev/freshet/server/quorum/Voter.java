@@ -1,10 +1,8 @@
 package dev.freshet.server.quorum;
 
-import dev.freshet.server.config.ClusterConfig.Contact;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -38,8 +36,7 @@ final class Voter implements AutoCloseable {
     loop = node.loop();
     self = node.self();
     onFatal = node.onFatal();
-    List<Contact> contacts = node.config().contacts();
-    var sender = new RaftSender(node.caller(), self.controllerAddress(), contacts, folder);
+    var sender = new RaftSender(node, folder);
     Runnable onChange = () -> loop.execute(this::refresh);
     Supplier<LogMachine> machines = () -> new LogMachine(history, folder, onChange, onFatal);
     raft = new RaftNode(loop, self, charter, folder, sender, machines);
@@ -135,6 +132,7 @@ final class Voter implements AutoCloseable {
 
   private void tick() {
     refresh();
+    raft.keepPace();
     if (self.isAmong(link.voters()) && !link.hasLeader()) {
       reopen();
     }

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.freshet.storage.disk.Disk;
 import dev.freshet.storage.disk.LocalDisk;
-import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -107,25 +106,19 @@ final class StoreTest {
   }
 
   private static Disk notingVotesSyncedBeforeAnyEntry(TestNode node, List<String> votes) {
-    Disk real = new LocalDisk();
-    return (Disk)
-        Proxy.newProxyInstance(
-            Disk.class.getClassLoader(),
-            new Class<?>[] {Disk.class},
-            (proxy, method, arguments) -> {
-              if (method.getName().equals("syncDirectory")
-                  && arguments[0] instanceof Path folder
-                  && folder.endsWith("current")
-                  && real.list(folder).stream().noneMatch(Segment::isSegment)) {
-                Matcher vote =
-                    Pattern.compile("votedFor=(\\d)")
-                        .matcher(Files.readString(folder.resolve("raft-meta")));
-                if (vote.find()) {
-                  votes.add(node.id + " voted for " + vote.group(1));
-                }
-              }
-              return method.invoke(real, arguments);
-            });
+    return WatchedDisk.with(
+        (operation, folder) -> {
+          if (operation.equals("syncDirectory")
+              && folder.endsWith("current")
+              && new LocalDisk().list(folder).stream().noneMatch(Segment::isSegment)) {
+            Matcher vote =
+                Pattern.compile("votedFor=(\\d)")
+                    .matcher(Files.readString(folder.resolve("raft-meta")));
+            if (vote.find()) {
+              votes.add(node.id + " voted for " + vote.group(1));
+            }
+          }
+        });
   }
 
   private static void assertRefused(TestNode node, String naming) {
