@@ -55,10 +55,12 @@ final class ImageTest {
       }
 
       assertThat(
-              broker.sh(
-                  "kafka-console-consumer --topic packed --from-beginning --max-messages 4"
-                      + SERVER))
-          .startsWith("gzip\nsnappy\nlz4\nzstd\n");
+              broker
+                  .sh(
+                      "kafka-console-consumer --topic packed --from-beginning --max-messages 4"
+                          + SERVER)
+                  .lines())
+          .contains("gzip", "snappy", "lz4", "zstd");
       assertThat(broker.sh(JVM).lines()).contains("-Xmx150m");
     }
   }
@@ -96,6 +98,28 @@ final class ImageTest {
       assertThat(admin.describeCluster().controller().get().rack()).isEqualTo(rack);
       assertThat(broker.sh("test ! -e /tmp/ran; " + JVM).lines()).contains("-Dall=/*");
       assertThat(broker.log()).contains("some.plugin.password").doesNotContain("s3cret");
+    }
+  }
+
+  @Test
+  void aScriptMayFormatAndThenStartFromItsOwnFile() throws Exception {
+    String script =
+        """
+        kafka-storage.sh random-uuid >/tmp/id
+        echo broker.rack=mine >/tmp/my.properties
+        kafka-storage.sh format --standalone -t "$(cat /tmp/id)" --config=/tmp/my.properties
+        exec kafka-server-start.sh /tmp/my.properties
+        """;
+    String run = "docker run --detach " + PUBLISH + " " + Container.IMAGE + " sh -ec";
+    try (var broker = new Container(Shell.run(run, script).succeeded());
+        var admin = Clients.ON_9092.admin()) {
+      broker.awaitHealthy();
+
+      assertThat(admin.describeCluster().clusterId().get()).isEqualTo(broker.sh("cat /tmp/id"));
+      assertThat(admin.describeCluster().controller().get().rack()).isEqualTo("mine");
+      assertThat(broker.sh("! kafka-storage format --initial-controllers=1"))
+          .contains("has no --initial-controllers");
+      assertThat(broker.sh("! nc -z -w 5 127.0.0.1 9093")).contains("refused");
     }
   }
 

@@ -52,11 +52,13 @@ final class SecretsTest {
       assertThatThrownBy(() -> clients.with("sasl.jaas.config", login("guess")).send("t", "x"))
           .hasCauseInstanceOf(SaslAuthenticationException.class);
       assertThat(
-              broker.sh(
-                  "kafka-console-consumer.sh --bootstrap-server localhost:9092 --topic greetings"
-                      + " --from-beginning --max-messages 1"
-                      + " --consumer.config /etc/kafka/secrets/client.properties"))
-          .startsWith("hello\n");
+              broker
+                  .sh(
+                      "kafka-console-consumer.sh --bootstrap-server localhost:9092 --topic greetings"
+                          + " --from-beginning --max-messages 1"
+                          + " --consumer.config /etc/kafka/secrets/client.properties")
+                  .lines())
+          .containsExactlyInAnyOrder("hello", "Processed a total of 1 messages");
       String guessing =
           "sed s/app-secret/guess/ /etc/kafka/secrets/client.properties >/tmp/guess;"
               + " ! kafka-topics --bootstrap-server localhost:9092 --list --command-config /tmp/guess";
