@@ -22,10 +22,12 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.quota.ClientQuotaAlteration;
 import org.apache.kafka.common.quota.ClientQuotaEntity;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Three brokers that know each other as a user with ClusterAction and nothing else. */
 @FreshetOnly
+@Tag("heavy")
 class ClusterAccessTest {
   private static final String ALICE = "alice";
   private static final String BROKER = "broker";
