@@ -4,11 +4,9 @@ import static dev.freshet.server.security.acl.Operation.DESCRIBE;
 import static dev.freshet.server.security.acl.ResourceType.GROUP;
 
 import dev.freshet.server.api.Caller;
+import dev.freshet.server.api.Guard;
 import dev.freshet.server.api.ItemGuard;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.apache.kafka.common.message.ConsumerGroupDescribeRequestData;
 import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData;
 import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData.Assignment;
@@ -22,20 +20,16 @@ import org.apache.kafka.common.protocol.Errors;
  */
 final class ConsumerGroupDescribeGuard
     extends ItemGuard<ConsumerGroupDescribeRequestData, ConsumerGroupDescribeResponseData, String> {
-  ConsumerGroupDescribeGuard() {
+  private ConsumerGroupDescribeGuard() {
     super(ConsumerGroupDescribeRequestData::groupIds, ConsumerGroupDescribeResponseData::new);
   }
 
-  @Override
-  public CompletableFuture<ConsumerGroupDescribeResponseData> serve(
-      Caller caller,
-      ConsumerGroupDescribeRequestData request,
-      Supplier<CompletableFuture<ConsumerGroupDescribeResponseData>> handler) {
-    Consumer<ConsumerGroupDescribeResponseData> censor =
-        answer ->
-            answer.setGroups(
-                answer.groups().stream().map(group -> censored(caller, group)).toList());
-    return super.serve(caller, request, () -> caller.amend(handler.get(), censor));
+  static Guard<ConsumerGroupDescribeRequestData, ConsumerGroupDescribeResponseData> create() {
+    return new ConsumerGroupDescribeGuard()
+        .censoring(
+            (caller, answer) ->
+                answer.setGroups(
+                    answer.groups().stream().map(group -> censored(caller, group)).toList()));
   }
 
   private static DescribedGroup censored(Caller caller, DescribedGroup group) {

@@ -47,7 +47,7 @@ final class ConsumerGroupDescribeHandler implements Handler<ConsumerGroupDescrib
         0,
         () -> new ConsumerGroupDescribeRequestData(),
         this,
-        () -> new ConsumerGroupDescribeGuard());
+        () -> ConsumerGroupDescribeGuard.create());
   }
 
   @Override

@@ -4,10 +4,9 @@ import static dev.freshet.server.security.acl.Operation.DESCRIBE;
 import static dev.freshet.server.security.acl.ResourceType.GROUP;
 
 import dev.freshet.server.api.Caller;
+import dev.freshet.server.api.Guard;
 import dev.freshet.server.api.ItemGuard;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import org.apache.kafka.common.message.DescribeGroupsRequestData;
 import org.apache.kafka.common.message.DescribeGroupsResponseData;
 import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroup;
@@ -20,21 +19,13 @@ import org.apache.kafka.common.protocol.Errors;
  */
 final class DescribeGroupsGuard
     extends ItemGuard<DescribeGroupsRequestData, DescribeGroupsResponseData, String> {
-  DescribeGroupsGuard() {
+  private DescribeGroupsGuard() {
     super(DescribeGroupsRequestData::groups, DescribeGroupsResponseData::new);
   }
 
-  @Override
-  public CompletableFuture<DescribeGroupsResponseData> serve(
-      Caller caller,
-      DescribeGroupsRequestData request,
-      Supplier<CompletableFuture<DescribeGroupsResponseData>> handler) {
-    return super.serve(
-        caller,
-        request,
-        () ->
-            caller.amend(
-                handler.get(), answer -> answer.groups().forEach(group -> censor(caller, group))));
+  static Guard<DescribeGroupsRequestData, DescribeGroupsResponseData> create() {
+    return new DescribeGroupsGuard()
+        .censoring((caller, answer) -> answer.groups().forEach(group -> censor(caller, group)));
   }
 
   private static void censor(Caller caller, DescribedGroup group) {

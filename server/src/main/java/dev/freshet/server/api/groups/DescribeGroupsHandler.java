@@ -40,7 +40,7 @@ final class DescribeGroupsHandler implements Handler<DescribeGroupsRequestData> 
         5,
         () -> new DescribeGroupsRequestData(),
         this,
-        () -> new DescribeGroupsGuard());
+        () -> DescribeGroupsGuard.create());
   }
 
   @Override

@@ -5,12 +5,11 @@ import static dev.freshet.server.security.acl.Operation.DESCRIBE_CONFIGS;
 import static dev.freshet.server.security.acl.ResourceType.TOPIC;
 
 import dev.freshet.server.api.Caller;
+import dev.freshet.server.api.Guard;
 import dev.freshet.server.api.ItemGuard;
 import dev.freshet.server.metadata.TopicNames;
 import dev.freshet.server.runtime.KeyedLists;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import org.apache.kafka.common.message.CreateTopicsRequestData;
 import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableTopic;
 import org.apache.kafka.common.message.CreateTopicsResponseData;
@@ -23,17 +22,12 @@ import org.apache.kafka.common.protocol.Errors;
  */
 final class CreateTopicsGuard
     extends ItemGuard<CreateTopicsRequestData, CreateTopicsResponseData, CreatableTopic> {
-  CreateTopicsGuard() {
+  private CreateTopicsGuard() {
     super(CreateTopicsRequestData::topics, CreateTopicsResponseData::new);
   }
 
-  @Override
-  public CompletableFuture<CreateTopicsResponseData> serve(
-      Caller caller,
-      CreateTopicsRequestData request,
-      Supplier<CompletableFuture<CreateTopicsResponseData>> handler) {
-    return super.serve(
-        caller, request, () -> caller.amend(handler.get(), answer -> censor(caller, answer)));
+  static Guard<CreateTopicsRequestData, CreateTopicsResponseData> create() {
+    return new CreateTopicsGuard().censoring(CreateTopicsGuard::censor);
   }
 
   private static void censor(Caller caller, CreateTopicsResponseData answer) {

@@ -52,7 +52,7 @@ final class CreateTopicsHandler implements Handler<CreateTopicsRequestData> {
         5,
         () -> new CreateTopicsRequestData(),
         this,
-        () -> new CreateTopicsGuard());
+        () -> CreateTopicsGuard.create());
   }
 
   @Override

@@ -3,11 +3,10 @@ package dev.freshet.server.api.transactions;
 import static dev.freshet.server.security.acl.Operation.DESCRIBE;
 
 import dev.freshet.server.api.Caller;
+import dev.freshet.server.api.Guard;
 import dev.freshet.server.api.ItemGuard;
 import dev.freshet.server.runtime.KeyedLists;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import org.apache.kafka.common.message.DescribeTransactionsRequestData;
 import org.apache.kafka.common.message.DescribeTransactionsResponseData;
 import org.apache.kafka.common.message.DescribeTransactionsResponseData.TopicData;
@@ -20,17 +19,12 @@ import org.apache.kafka.common.protocol.Errors;
  */
 final class DescribeTransactionsGuard
     extends ItemGuard<DescribeTransactionsRequestData, DescribeTransactionsResponseData, String> {
-  DescribeTransactionsGuard() {
+  private DescribeTransactionsGuard() {
     super(DescribeTransactionsRequestData::transactionalIds, DescribeTransactionsResponseData::new);
   }
 
-  @Override
-  public CompletableFuture<DescribeTransactionsResponseData> serve(
-      Caller caller,
-      DescribeTransactionsRequestData request,
-      Supplier<CompletableFuture<DescribeTransactionsResponseData>> handler) {
-    return super.serve(
-        caller, request, () -> caller.amend(handler.get(), answer -> censor(caller, answer)));
+  static Guard<DescribeTransactionsRequestData, DescribeTransactionsResponseData> create() {
+    return new DescribeTransactionsGuard().censoring(DescribeTransactionsGuard::censor);
   }
 
   private static void censor(Caller caller, DescribeTransactionsResponseData answer) {

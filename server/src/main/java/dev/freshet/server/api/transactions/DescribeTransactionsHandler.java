@@ -37,7 +37,7 @@ final class DescribeTransactionsHandler implements Handler<DescribeTransactionsR
         0,
         () -> new DescribeTransactionsRequestData(),
         this,
-        () -> new DescribeTransactionsGuard());
+        () -> DescribeTransactionsGuard.create());
   }
 
   @Override
