@@ -54,8 +54,7 @@ final class GroupCommit {
 
   /** As {@link #afterAppend}, but any sync that is due happens on this thread. */
   void storeNow() throws IOException {
-    long flushMessages = partition.settings().flushMessages();
-    if (flushMessages == 1 || log.end().offset() - log.syncedEnd().offset() >= flushMessages) {
+    long unsynced = log.end().offset() - log.syncedEnd().offset(); if (unsynced >= partition.settings().flushMessages() || log.hasLooseGap()) {
       log.sync();
     } else {
       afterAppend(Runnable::run);

@@ -17,6 +17,7 @@ import dev.freshet.server.partition.Partitions;
 import dev.freshet.server.runtime.ManualClock;
 import dev.freshet.storage.batch.Decompressors;
 import dev.freshet.storage.disk.Operation;
+import dev.freshet.storage.simulation.Choices;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -48,6 +49,17 @@ final class Cluster implements AutoCloseable {
     quorum.elect(0);
     ClusterMember first = join(0, new Scheduler(clock, random));
     controller = first.controller();
+    controller.subscribe(
+        (next, changed, deleted) ->
+            changed.forEach(
+                topic ->
+                    Choices.note(
+                        "  at "
+                            + clock.monotonicMs()
+                            + " ms "
+                            + topic.name()
+                            + " is "
+                            + topic.partitions().get(0))));
     finish(first.catchUp());
     for (int id = 1; id <= brokers; id++) {
       nodes.add(new Node(this, id));

@@ -149,9 +149,7 @@ public final class Log {
    */
   public LogEnd sync() throws IOException {
     LogEnd synced = syncer.sync();
-    if (writer.gapEndOffset() > syncer.recoveryPoint()) {
-      checkpoint(); // Above the recovery point, a gap that was copied would be taken for damage.
-    }
+    if (hasLooseGap()) { checkpoint(); }
     return synced;
   }
 
@@ -252,6 +250,11 @@ public final class Log {
    */
   public long cleanedEverywhere() {
     return config.replicated() ? cleanedEverywhere : Long.MAX_VALUE;
+  }
+
+  /** Whether a copied gap lies above the recovery point, where a restart takes it for damage. */
+  public boolean hasLooseGap() {
+    return writer.gapEndOffset() > syncer.recoveryPoint();
   }
 
   public LogId id() {
