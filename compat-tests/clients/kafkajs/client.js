@@ -1,4 +1,5 @@
 // KafkaJS behind the commands that ../run describes.
+const { readFileSync } = require('node:fs')
 const { text } = require('node:stream/consumers')
 const { CompressionCodecs, CompressionTypes, Kafka, Partitioners, logLevel } = require('kafkajs')
 
@@ -41,9 +42,23 @@ async function consume(kafka, topic, groupId, count) {
   await consumer.disconnect()
 }
 
+function security({ CLIENT_AUTHORITY, CLIENT_KEY, CLIENT_MECHANISM, CLIENT_USER, CLIENT_SECRET }) {
+  const own = CLIENT_KEY && readFileSync(CLIENT_KEY)
+  return {
+    ssl: CLIENT_AUTHORITY && { ca: readFileSync(CLIENT_AUTHORITY), key: own, cert: own },
+    sasl: CLIENT_MECHANISM && {
+      mechanism: CLIENT_MECHANISM.toLowerCase(),
+      username: CLIENT_USER,
+      password: CLIENT_SECRET,
+      oauthBearerProvider: async () => ({ value: CLIENT_SECRET }),
+    },
+  }
+}
+
 const [command, bootstrap, ...args] = process.argv.slice(2)
 const kafka = new Kafka({
   brokers: [bootstrap],
+  ...security(process.env),
   connectionTimeout: 60_000,
   logLevel: logLevel.WARN,
   logCreator: () => ({ log }) => console.error(log),

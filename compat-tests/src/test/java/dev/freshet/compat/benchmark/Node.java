@@ -66,6 +66,15 @@ final class Node {
     }
   }
 
+  void addTlsListener(int port) {
+    process.set(
+        "listeners",
+        "PLAINTEXT://%s,CONTROLLER://%s,SSL://%s:%d"
+            .formatted(process.bootstrap(), process.controllerAddress(), BrokerProcess.HOST, port));
+    process.set(
+        "listener.security.protocol.map", "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SSL:SSL");
+  }
+
   void setEnvironment(String name, String value) {
     process.environment(name, value);
   }
@@ -213,7 +222,7 @@ final class Node {
     }
   }
 
-  private Admin admin() {
+  Admin admin() {
     if (admin == null) {
       admin = process.admin();
     }

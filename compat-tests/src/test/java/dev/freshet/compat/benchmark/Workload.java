@@ -17,6 +17,7 @@ enum Workload {
   LATENCY(Section.STEADY),
   COMMIT(Section.STEADY),
   TRANSACTIONS(Section.STEADY),
+  TLS(Section.SECURED),
   GROUP_COMMIT(Section.SLOW_DISK),
   REPLICATION(Section.CLUSTER),
   SATURATION(Section.CLUSTER),
@@ -31,6 +32,7 @@ enum Workload {
   enum Section {
     LIFECYCLE("Starting, partitions and rebalances"),
     STEADY("Steady load"),
+    SECURED("Mutual TLS and ACLs"),
     SLOW_DISK("Group commit when a sync takes 2 ms"),
     CLUSTER("Three nodes"),
     SCALE("Scale");
@@ -66,6 +68,7 @@ enum Workload {
       case LATENCY -> StockClientWorkloads.latency(trials);
       case COMMIT -> StockClientWorkloads.commit(trials);
       case TRANSACTIONS -> TransactionWorkload.run(trials);
+      case TLS -> TlsWorkload.run(trials);
       case GROUP_COMMIT -> GroupCommitWorkload.run(trials);
       case REPLICATION -> ReplicationWorkload.run(trials);
       case SATURATION -> FailoverWorkloads.saturate(trials);

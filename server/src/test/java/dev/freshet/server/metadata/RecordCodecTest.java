@@ -16,12 +16,17 @@ import dev.freshet.server.metadata.MetadataRecord.PartitionsAdded;
 import dev.freshet.server.metadata.MetadataRecord.PartitionsChanged;
 import dev.freshet.server.metadata.MetadataRecord.ProducerIdsReserved;
 import dev.freshet.server.metadata.MetadataRecord.QuotasSet;
+import dev.freshet.server.metadata.MetadataRecord.ScramCredentialRemoved;
+import dev.freshet.server.metadata.MetadataRecord.ScramCredentialSet;
+import dev.freshet.server.metadata.MetadataRecord.ScramDecoyKeySet;
 import dev.freshet.server.metadata.MetadataRecord.TopicCreated;
 import dev.freshet.server.metadata.MetadataRecord.TopicDeleted;
 import dev.freshet.server.security.acl.Acl;
 import dev.freshet.server.security.acl.Operation;
 import dev.freshet.server.security.acl.Pattern;
 import dev.freshet.server.security.acl.ResourceType;
+import dev.freshet.server.security.sasl.ScramCredential;
+import dev.freshet.server.security.sasl.ScramMechanism;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
@@ -74,6 +79,12 @@ class RecordCodecTest {
             "2000 00000003 00000000 00 00000000 0000000000000009 0000000646454e434544 000000014c"
                 + "00000002 0000000000000005 01"),
         arguments(new LevelSupported(3, 1), "2100 00000003 00000001"),
+        arguments(
+            new ScramCredentialSet(
+                new ScramCredential("u", ScramMechanism.SHA_512, 4096, "a", "b", "c")),
+            "4000 0000000175 02 00001000 0000000161 0000000162 0000000163"),
+        arguments(new ScramCredentialRemoved("u", ScramMechanism.SHA_256), "4100 0000000175 01"),
+        arguments(new ScramDecoyKeySet("k"), "4200 000000016b"),
         arguments(new NodeRemoved(3), "2200 00000003"),
         arguments(
             new PartitionsChanged(

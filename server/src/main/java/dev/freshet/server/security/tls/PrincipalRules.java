@@ -15,7 +15,7 @@ final class PrincipalRules {
   private static final String PART = "((?:\\\\.|[^\\\\/])*+)";
   private static final Pattern RULE =
       Pattern.compile("\\G\\s*(?:DEFAULT|RULE:" + PART + "/" + PART + "/([LU]?))\\s*(?:,\\s*|$)");
-  private static final Pattern ESCAPE_OR_GROUP = Pattern.compile("\\\\.|\\$(\\d)?(\\{)?");
+  private static final Pattern ESCAPE_OR_GROUP = Pattern.compile("\\\\.|\\$(\\d)?");
 
   private record Rule(Pattern subject, String replacement, String letterCase) {}
 
@@ -44,6 +44,9 @@ final class PrincipalRules {
       subject = Pattern.compile(expression);
     } catch (PatternSyntaxException e) {
       throw new IllegalArgumentException("mend the pattern of a rule: " + e.getDescription(), e);
+    }
+    if (replacement.contains("${")) {
+      throw new IllegalArgumentException("name the groups in a replacement by number, as $1");
     }
     // A dollar sign that names no group stands for itself.
     int groups = subject.matcher("").groupCount();
