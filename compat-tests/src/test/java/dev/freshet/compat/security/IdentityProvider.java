@@ -24,6 +24,9 @@ import org.jose4j.lang.JoseException;
 final class IdentityProvider implements AutoCloseable {
   static final String CLIENT_SECRET = "client-secret";
 
+  /** The system property without which Kafka's classes fetch from no URL. */
+  static final String ALLOWED_URLS = "org.apache.kafka.sasl.oauthbearer.allowed.urls";
+
   private static final String ISSUER = "https://issuer.example";
   private static final String AUDIENCE = "kafka";
 
@@ -70,8 +73,7 @@ final class IdentityProvider implements AutoCloseable {
     broker.set(
         prefix + "sasl.server.callback.handler.class",
         "org.apache.kafka.common.security.oauthbearer.OAuthBearerValidatorCallbackHandler");
-    broker.environment(
-        "JAVA_TOOL_OPTIONS", "-Dorg.apache.kafka.sasl.oauthbearer.allowed.urls=" + url("/jwks"));
+    broker.environment("JAVA_TOOL_OPTIONS", "-D" + ALLOWED_URLS + "=" + url("/jwks"));
   }
 
   /** From now on, only a new key is published. */

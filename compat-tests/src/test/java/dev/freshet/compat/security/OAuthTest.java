@@ -22,8 +22,10 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@ResourceLock(IdentityProvider.ALLOWED_URLS)
 class OAuthTest {
   @AutoClose private final IdentityProvider provider = new IdentityProvider();
   @AutoClose private final SecuredBroker broker = new SecuredBroker();
@@ -37,7 +39,7 @@ class OAuthTest {
 
   @Test
   void aStockClientGetsATokenAndCarriesRecords() {
-    System.setProperty("org.apache.kafka.sasl.oauthbearer.allowed.urls", provider.url("/token"));
+    System.setProperty(IdentityProvider.ALLOWED_URLS, provider.url("/token"));
 
     broker.assertCarriesRecords("oauth", client(IdentityProvider.CLIENT_SECRET), 3);
   }

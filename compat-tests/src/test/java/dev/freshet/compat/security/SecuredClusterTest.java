@@ -16,7 +16,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
@@ -51,6 +54,7 @@ class SecuredClusterTest {
     configure(mechanism);
     cluster.start();
     Topic topic = cluster.createTopic(3, 3, Map.of("min.insync.replicas", "2"));
+    assertKeepsACertificateThatPeersTrust();
     var sent = new ArrayList<String>();
 
     try (var producer = cluster.producer(client(Map.of("transactional.id", "shop")))) {
@@ -84,6 +88,24 @@ class SecuredClusterTest {
           });
     }
     assertThat(new HashSet<>(received).containsAll(sent)).isTrue();
+  }
+
+  private void assertKeepsACertificateThatPeersTrust() {
+    var changes = new ArrayList<AlterConfigOp>();
+    Identity.authority("other")
+        .issueBroker()
+        .asKeyStore()
+        .forEach(
+            (key, text) ->
+                changes.add(
+                    new AlterConfigOp(
+                        new ConfigEntry(SECURE + key, (String) text), AlterConfigOp.OpType.SET)));
+    var node = new ConfigResource(ConfigResource.Type.BROKER, "1");
+    try (var admin = cluster.admin()) {
+      assertThat(
+              SecuredBroker.failureOf(admin.incrementalAlterConfigs(Map.of(node, changes)).all()))
+          .hasMessageContaining("other nodes would refuse");
+    }
   }
 
   private void configure(String mechanism) {

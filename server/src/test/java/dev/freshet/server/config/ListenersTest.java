@@ -4,6 +4,7 @@ import static dev.freshet.server.config.Lines.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -37,6 +38,22 @@ final class ListenersTest {
     assertThat(config.listeners()).extracting(Listener::host).containsExactly("127.0.0.1", "::1");
   }
 
+  @Test
+  void theLongestPrefixWinsAndOneOfNoListenerIsReported() throws Exception {
+    var config =
+        broker(
+            "listeners=SASL_SSL://a:1,SSL://a:2; connections.max.reauth.ms=1;"
+                + "listener.name.sasl_ssl.connections.max.reauth.ms=2;"
+                + "listener.name.sasl_ssl.plain.connections.max.reauth.ms=3;"
+                + "listener.name.sls.ssl.client.auth=required");
+    ListenerConfig sasl = config.ofListener("SASL_SSL");
+
+    assertThat(Stream.of(config.ofListener("SSL"), sasl, sasl.forMechanism("PLAIN")))
+        .extracting(listener -> listener.get(SaslSettings.MAX_REAUTH_MS))
+        .containsExactly(1L, 2L, 3L);
+    assertThat(config.warnings()).singleElement().asString().endsWith("sls.ssl.client.auth");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -57,6 +74,9 @@ final class ListenersTest {
       listener.security.protocol.map=PLAINTEXT   | NAME:PROTOCOL
       listener.security.protocol.map=PLAINTEXT:TLS | NAME:PROTOCOL
       listener.security.protocol.map=PLAINTEXT:SSL,PLAINTEXT:PLAINTEXT | name each listener once
+      listener.name.plaintext.ssl.client.auth=yes | required, requested, none
+      max.connections.per.ip.overrides=a         | host:count
+      max.connections.per.ip=0                   | max.connections.per.ip.overrides
       listeners=A://a:1,B://a:1; listener.security.protocol.map=A:PLAINTEXT,B:PLAINTEXT | used twice
       """)
   void aMistakeIsNamed(String lines, String message) {

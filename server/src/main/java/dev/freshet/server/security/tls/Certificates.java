@@ -1,6 +1,7 @@
 package dev.freshet.server.security.tls;
 
 import dev.freshet.server.config.BrokerConfig;
+import dev.freshet.server.config.ClusterConfig;
 import dev.freshet.server.config.ConfigException;
 import dev.freshet.server.runtime.Clock;
 import java.util.HashMap;
@@ -31,7 +32,12 @@ public final class Certificates {
     String name = listenerName.toUpperCase(Locale.ROOT);
     LiveTls tls = byListener.get(name);
     if (tls == null) {
-      tls = new LiveTls(config.ofListener(name));
+      ClusterConfig cluster = config.cluster();
+      boolean betweenNodes =
+          cluster.isClustered()
+              && (name.equals(cluster.interBrokerListener())
+                  || name.equals(cluster.controllerListener()));
+      tls = new LiveTls(config.ofListener(name), betweenNodes);
       byListener.put(name, tls);
       if (byListener.size() == 1) {
         lookLater();

@@ -16,6 +16,7 @@ import java.security.Signature;
 import java.security.SignatureException;
 import java.security.UnrecoverableKeyException;
 import java.security.cert.Certificate;
+import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -62,6 +63,20 @@ public record KeyMaterial(
 
   public X509ExtendedTrustManager trustManager() {
     return (X509ExtendedTrustManager) trustManagers.getTrustManagers()[0];
+  }
+
+  /** Whether a peer with the same trust store would accept the own certificates. */
+  boolean trustsItself() {
+    try {
+      for (X509Certificate own : ownCertificates) {
+        String alias =
+            keyManager().chooseServerAlias(own.getPublicKey().getAlgorithm(), null, null);
+        trustManager().checkServerTrusted(keyManager().getCertificateChain(alias), "UNKNOWN");
+      }
+      return true;
+    } catch (CertificateException e) {
+      return false;
+    }
   }
 
   KeyMaterial alsoTrustingItself(ListenerConfig config) throws ConfigException {

@@ -32,6 +32,7 @@ public final class LiveTls {
   private static final Logger LOG = LoggerFactory.getLogger(LiveTls.class);
 
   private final String listenerName;
+  private final boolean betweenNodes;
   private volatile TlsSettings current;
 
   /** The settings and the state of the files that {@link #current} was read from. */
@@ -39,7 +40,8 @@ public final class LiveTls {
 
   private @Nullable String lastComplaint;
 
-  LiveTls(ListenerConfig config) throws ConfigException {
+  LiveTls(ListenerConfig config, boolean betweenNodes) throws ConfigException {
+    this.betweenNodes = betweenNodes;
     listenerName = config.name();
     sources = sourcesOf(config);
     current = TlsSettings.forServer(config);
@@ -124,6 +126,13 @@ public final class LiveTls {
     }
     if (fault != null && !after.equals(before)) {
       throw config.invalid(new Stores(config).keySource(), fault);
+    }
+    if (betweenNodes
+        && current.keyMaterial().trustsItself()
+        && !next.keyMaterial().trustsItself()) {
+      throw new ConfigException(
+          "The listener's trust store would not trust its own certificate, so other nodes would"
+              + " refuse this one. First have every node trust both authorities.");
     }
     return next;
   }

@@ -105,7 +105,7 @@ final class Stores {
       return store;
     } catch (KeyStoreException e) {
       throw config.invalid(type, "use JKS, PKCS12 or PEM");
-    } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
+    } catch (IOException | GeneralSecurityException | RuntimeException e) {
       throw config.invalid(
           location,
           e.getCause() instanceof UnrecoverableKeyException
@@ -122,6 +122,8 @@ final class Stores {
       KeyStore store = emptyStore();
       store.setKeyEntry("key", key, keyPassword(), chain.toArray(new Certificate[0]));
       return store;
+    } catch (RuntimeException e) {
+      throw config.invalid(source, "its key is damaged"); // The JDK's parsers can throw anything.
     } catch (IOException | GeneralSecurityException e) {
       throw config.invalid(source, String.valueOf(e.getMessage()));
     }
