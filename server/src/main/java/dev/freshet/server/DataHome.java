@@ -76,7 +76,7 @@ final class DataHome implements AutoCloseable {
               + config.logDirs()
               + " belongs to cluster "
               + stored
-              + ", but CLUSTER_ID or cluster.id is "
+              + ", but CLUSTER_ID or freshet.cluster.id is "
               + configured
               + ". Correct or remove that, or set log.dirs to another folder.");
     }

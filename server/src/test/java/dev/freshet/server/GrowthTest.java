@@ -66,10 +66,10 @@ final class GrowthTest {
   @Test
   void aSingleNodeTakesTheConfiguredClusterIdAndRefusesAnother() throws Exception {
     Map<String, String> settings = settings(false, "");
-    settings.put("cluster.id", "first");
+    settings.put("freshet.cluster.id", "first");
     Broker.start(BrokerConfig.parse(settings), fatal::add).close();
 
-    settings.put("cluster.id", "second");
+    settings.put("freshet.cluster.id", "second");
     assertThatThrownBy(() -> Broker.start(BrokerConfig.parse(settings), fatal::add))
         .hasMessageContaining("belongs to cluster first, but CLUSTER_ID or cluster.id is second");
   }

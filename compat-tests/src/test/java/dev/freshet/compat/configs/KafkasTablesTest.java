@@ -15,6 +15,7 @@ import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfi
 import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigType;
 import org.apache.kafka.coordinator.group.GroupConfig;
 import org.apache.kafka.server.config.AbstractKafkaConfig;
+import org.apache.kafka.server.config.QuotaConfig;
 import org.apache.kafka.storage.internals.log.LogConfig;
 import org.junit.jupiter.api.Test;
 
@@ -65,11 +66,11 @@ class KafkasTablesTest {
   void theBrokersKeysAreKafkasOrBeginWithFreshet(BrokerProcess broker) {
     var configs = Resource.node(broker).configs();
     configs.keySet().removeIf(key -> key.startsWith("freshet."));
+    var kafkas = new ConfigDef(AbstractKafkaConfig.CONFIG_DEF);
+    QuotaConfig.brokerQuotaConfigs().configKeys().values().forEach(kafkas::define);
 
-    assertThat(configs.keySet())
-        .hasSizeGreaterThan(50)
-        .isSubsetOf(AbstractKafkaConfig.CONFIG_DEF.names());
-    assertTypesAndDefaults(configs, AbstractKafkaConfig.CONFIG_DEF);
+    assertThat(configs.keySet()).hasSizeGreaterThan(50).isSubsetOf(kafkas.names());
+    assertTypesAndDefaults(configs, kafkas);
   }
 
   @Test

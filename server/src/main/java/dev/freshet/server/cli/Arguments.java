@@ -82,7 +82,7 @@ record Arguments(@Nullable Path file, Map<String, String> overrides, Map<String,
     }
     String clusterId = System.getenv("CLUSTER_ID");
     if (clusterId != null) {
-      settings.putIfAbsent("cluster.id", clusterId);
+      settings.putIfAbsent("freshet.cluster.id", clusterId);
     }
     return BrokerConfig.parse(settings);
   }

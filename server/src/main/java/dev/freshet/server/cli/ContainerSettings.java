@@ -33,7 +33,7 @@ final class ContainerSettings {
 
   /** Keys as the variables of other images spell them, and as Freshet does. */
   private static final Map<String, String> RENAMED =
-      Map.of("create.topics", "freshet.initial.topics", "kraft.cluster.id", "cluster.id");
+      Map.of("create.topics", "freshet.initial.topics", "kraft.cluster.id", "freshet.cluster.id");
 
   /** Where other images keep data. Ours has no such folder, so if one is there it was mounted. */
   private static final List<String> FOREIGN_DATA =

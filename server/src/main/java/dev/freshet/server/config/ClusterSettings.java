@@ -21,7 +21,7 @@ public final class ClusterSettings {
           "Whether this node holds partitions (broker), metadata (controller) or both.");
   public static final Setting<Optional<String>> CLUSTER_ID =
       TABLE.addOptional(
-          "cluster.id",
+          "freshet.cluster.id",
           TEXT,
           "The id that a new cluster takes and an existing one must have; else $CLUSTER_ID.");
   public static final Setting<List<String>> CONTROLLER_QUORUM_VOTERS =

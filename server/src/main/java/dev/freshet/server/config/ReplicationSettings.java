@@ -23,6 +23,8 @@ public final class ReplicationSettings {
           ints(1),
           500,
           "How long a follower's fetch waits for records.");
+  public static final Setting<Integer> FETCH_MIN_BYTES =
+      TABLE.add("replica.fetch.min.bytes", ints(0), 1, "What a follower's fetch waits for.");
   public static final Setting<Integer> FETCH_MAX_BYTES =
       TABLE.add(
           "replica.fetch.max.bytes",

@@ -54,7 +54,8 @@ final class GroupCommit {
 
   /** As {@link #afterAppend}, but any sync that is due happens on this thread. */
   void storeNow() throws IOException {
-    long unsynced = log.end().offset() - log.syncedEnd().offset(); if (unsynced >= partition.settings().flushMessages() || log.hasLooseGap()) {
+    long unsynced = log.end().offset() - log.syncedEnd().offset();
+    if (unsynced >= partition.settings().flushMessages() || log.hasLooseGap()) {
       log.sync();
     } else {
       afterAppend(Runnable::run);

@@ -151,7 +151,7 @@ final class Fetcher {
     var request =
         new FetchRequestData()
             .setMaxWaitMs((int) waitMs)
-            .setMinBytes(1)
+            .setMinBytes(config.get(ReplicationSettings.FETCH_MIN_BYTES))
             .setMaxBytes(config.get(ReplicationSettings.FETCH_RESPONSE_MAX_BYTES));
     request.replicaState().setReplicaId(config.nodeId()).setReplicaEpoch(tools.brokerEpoch());
     return request;

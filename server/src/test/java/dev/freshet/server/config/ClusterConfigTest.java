@@ -84,7 +84,7 @@ final class ClusterConfigTest {
           security.inter.broker.protocol=SSL                | no listener for clients has that name
           security.inter.broker.protocol=SSL; inter.broker.listener.name=PLAINTEXT | not both
           listener.security.protocol.map=PLAINTEXT:PLAINTEXT,C:SASL_PLAINTEXT | Map C to SSL
-          cluster.id=my cluster                             | for cluster.id
+          freshet.cluster.id=my cluster                     | for freshet.cluster.id
           """)
   void aClusterThatCannotWorkIsRefusedWithARemedy(String lines, String message) {
     assertThatThrownBy(() -> broker(NODE + PAIR + lines))

@@ -80,8 +80,8 @@ final class VotersTest {
     try (var one = new TestCluster(root.resolve("one"), 1);
         var two = new TestCluster(root.resolve("two"), 1)) {
       TestNode broker = one.addBroker(2);
-      one.node(1).settings.put("cluster.id", "same");
-      two.node(1).settings.put("cluster.id", "same");
+      one.node(1).settings.put("freshet.cluster.id", "same");
+      two.node(1).settings.put("freshet.cluster.id", "same");
       one.start();
       two.start();
       assertThat(broker.quorum.clusterId()).isEqualTo("same");

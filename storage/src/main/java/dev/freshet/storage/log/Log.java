@@ -149,7 +149,9 @@ public final class Log {
    */
   public LogEnd sync() throws IOException {
     LogEnd synced = syncer.sync();
-    if (hasLooseGap()) { checkpoint(); }
+    if (hasLooseGap()) {
+      checkpoint();
+    }
     return synced;
   }
 
