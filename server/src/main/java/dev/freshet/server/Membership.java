@@ -14,7 +14,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What differs between the start of a single node and that of a node in a cluster. {@link Broker}
+ * What differs between the start of a single node and that of a node in a cluster. {@link Assembly}
  * calls these in order; a node that is only a controller stops after the first.
  */
 interface Membership {

@@ -34,6 +34,13 @@ enum ArchitectureRule {
           .should()
           .dependOnClassesThat(resideInAnyPackage("io.netty..", "org.apache.kafka.."))),
 
+  ONLY_THE_QUORUM_KNOWS_RATIS(
+      noClasses()
+          .that()
+          .resideOutsideOfPackage("dev.freshet.server.quorum")
+          .should()
+          .dependOnClassesThat(resideInAPackage("org.apache.ratis.."))),
+
   ONLY_PROTOCOL_CLASSES_OF_KAFKA(
       noClasses()
           .should()

@@ -25,7 +25,7 @@ final class ArchitectureTest {
       Map.of(
           "dev.freshet.server.metadata.Upward", "dev.freshet.server.api.Downward above;",
           "dev.freshet.server.api.Downward", "dev.freshet.server.metadata.Upward below;",
-          "dev.freshet.server.misc.Homeless", "",
+          "dev.freshet.server.misc.Homeless", "org.apache.ratis.protocol.RaftPeer peer;",
           "dev.freshet.storage.UsesNetty", "io.netty.buffer.ByteBuf bytes;",
           "dev.freshet.storage.UsesKafka", "org.apache.kafka.common.Uuid id;",
           "dev.freshet.server.UsesClient", "org.apache.kafka.clients.admin.Admin admin;",
@@ -71,6 +71,7 @@ final class ArchitectureTest {
   @CsvSource({
     "IMPORTS_POINT_ONE_WAY, Upward.above",
     "IMPORTS_POINT_ONE_WAY, Homeless is in no layer",
+    "ONLY_THE_QUORUM_KNOWS_RATIS, Homeless.peer",
     "NO_PACKAGE_CYCLES, Downward.below",
     "STORAGE_KNOWS_NEITHER_NETTY_NOR_KAFKA, UsesNetty",
     "STORAGE_KNOWS_NEITHER_NETTY_NOR_KAFKA, UsesKafka",

@@ -145,7 +145,7 @@ final class Roster {
     for (Member voter : view.voters()) {
       Sighting sighting =
           voter.nodeId() == view.nodeId()
-              ? new Sighting(voter, lastSequence, nowMs, nowMs)
+              ? new Sighting(sightingOf(voter).member(), lastSequence, nowMs, nowMs)
               : sightingOf(voter);
       voters.add(replica(sighting, wallMs - nowMs));
     }

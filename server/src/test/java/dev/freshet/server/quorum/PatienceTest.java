@@ -6,6 +6,7 @@ import dev.freshet.storage.disk.Disk;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -39,6 +40,7 @@ final class PatienceTest {
   }
 
   @Test
+  @Tag("heavy")
   void votersWhoseDisksCannotStoreAVoteInTimeStillElectALeader(@TempDir Path root) {
     try (var cluster = new TestCluster(root, 2)) {
       cluster.node(1).disk = slowToStoreVotes();

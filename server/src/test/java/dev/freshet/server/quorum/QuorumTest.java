@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -118,6 +119,7 @@ final class QuorumTest {
   }
 
   @Test
+  @Tag("heavy")
   void largeEntriesAndSnapshotsGetThroughAndTheRaftLogIsPurged() {
     try (var cluster = new TestCluster(root, 3).start()) {
       TestNode leader = cluster.leader();

@@ -16,6 +16,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.Uuid;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -77,6 +78,7 @@ final class StoreTest {
   }
 
   @Test
+  @Tag("heavy")
   void aCrashWhileASnapshotIsMovedInKeepsTheOldOne() throws Exception {
     try (var cluster = new TestCluster(root, 1)) {
       TestNode node = cluster.node(1);

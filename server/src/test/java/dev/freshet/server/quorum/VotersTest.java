@@ -8,11 +8,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.freshet.server.quorum.QuorumStatus.Replica;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -21,6 +23,7 @@ final class VotersTest {
   @TempDir Path root;
 
   @Test
+  @Tag("heavy")
   void aWipedVoterCountsOnlyOnceItHasCaughtUpUnderANewName() throws Exception {
     try (var cluster = new TestCluster(root, 3).start()) {
       TestNode keeper = cluster.leader();
@@ -56,6 +59,44 @@ final class VotersTest {
           () ->
               assertThat(wiped.texts)
                   .containsExactly("kept by two", "settled", "without the keeper"));
+    }
+  }
+
+  @Test
+  @Tag("heavy")
+  void aVoterThatLostOnlyItsCopyOfTheMetadataKeepsItsDirectoryIdButNotItsVote() throws Exception {
+    try (var cluster = new TestCluster(root, 3).start()) {
+      TestNode mended = cluster.node(3);
+      mended.write("before");
+      mended.heritage = new Heritage(mended.quorum.clusterId(), mended.quorum.directoryId(), null);
+      String name = Files.readAllLines(mended.files("member").get(0)).get(0);
+      mended.wipe();
+
+      result(mended.start());
+
+      assertThat(mended.quorum.directoryId()).isEqualTo(mended.heritage.directoryId());
+      assertThat(Files.readAllLines(mended.files("member").get(0))).doesNotContain(name);
+      eventually(() -> assertThat(result(mended.quorum.describe()).observers()).isEmpty());
+      mended.write("settled");
+      cluster.node(1).stop();
+      mended.write("after");
+      eventually(() -> assertThat(mended.texts).containsExactly("before", "settled", "after"));
+    }
+  }
+
+  @Test
+  void aVoterMayMoveToAnotherAddress() {
+    try (var cluster = new TestCluster(root, 2).start()) {
+      cluster.stop();
+      String from = cluster.node(2).settings.get("listeners").substring("C://".length());
+      String to = "127.0.0.1:" + TestCluster.freePort();
+      for (int id = 1; id <= 2; id++) {
+        cluster.node(id).settings.replaceAll((key, value) -> value.replace(from, to));
+      }
+
+      cluster.start().leader().write("needs both");
+
+      eventually(() -> assertThat(votersSeenBy(cluster.node(1)).get(1).address()).hasToString(to));
     }
   }
 
@@ -96,6 +137,7 @@ final class VotersTest {
   }
 
   @Test
+  @Tag("heavy")
   void aVoteCanBeGivenTakenAwayAndGivenAgain() {
     try (var cluster = new TestCluster(root, 1)) {
       TestNode first = cluster.node(1);
