@@ -15,7 +15,7 @@ final class Values {
   }
 
   static Values defaultsOf(Table table) {
-    var values = new IdentityHashMap<Setting<?>, Object>();
+    var values = new IdentityHashMap<Setting<?>, Object>(table.all().size());
     for (Setting<?> setting : table.all()) {
       values.put(setting, setting.defaultValue());
     }
@@ -58,6 +58,9 @@ final class Values {
    * over, so that replaying metadata never fails on a config.
    */
   Values withStored(Map<String, String> texts) {
+    if (texts.isEmpty()) {
+      return this;
+    }
     var changed = new IdentityHashMap<>(values);
     for (Map.Entry<String, String> entry : texts.entrySet()) {
       Setting<?> setting = table.find(entry.getKey());
