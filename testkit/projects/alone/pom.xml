@@ -11,6 +11,6 @@
   <artifactId>alone</artifactId>
 
   <properties>
-    <packages>common</packages>
+    <packages>common|logging</packages>
   </properties>
 </project>

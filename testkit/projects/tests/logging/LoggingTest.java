@@ -1,5 +1,6 @@
 package logging;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.freshet.testkit.Freshet;
@@ -8,18 +9,21 @@ import java.io.PrintStream;
 import org.junit.jupiter.api.Test;
 
 class LoggingTest {
-  /** The project's slf4j-simple prints INFO to stderr, which the testkit's own logger would not. */
+  /** A project's slf4j-simple prints INFO to stderr. The testkit's own logger prints from WARN. */
   @Test
-  void theBrokerLogsThroughTheApplicationsSlf4j() {
+  void theBrokerLogsThroughTheApplicationsSlf4jOrElseOnlyWarnings() {
     var printed = new ByteArrayOutputStream();
     PrintStream stderr = System.err;
     System.setErr(new PrintStream(printed));
     try {
-      Freshet.start().close();
+      Freshet.builder().property("my.setting", "1").start().close();
     } finally {
       System.setErr(stderr);
     }
 
-    assertTrue(printed.toString().contains("Freshet is ready"), printed.toString());
+    String log = printed.toString();
+    boolean hasSlf4j = System.getProperty("libraries", "").contains("slf4j");
+    assertTrue(log.contains("my.setting"), log);
+    assertEquals(hasSlf4j, log.contains("Freshet is ready"), log);
   }
 }

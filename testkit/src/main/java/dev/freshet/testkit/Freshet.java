@@ -53,7 +53,7 @@ public interface Freshet extends Controls, AutoCloseable {
   /** The node with this id. The first is 1. */
   Node node(int id);
 
-  /** The node that leads a partition. Waits, if need be, until a running one does. */
+  /** The node that leads a partition. Waits until that is one which runs and is not isolated. */
   Node leaderOf(String topic, int partition);
 
   /**

@@ -5,12 +5,10 @@ import static dev.freshet.testkit.Clients.stored;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
-import static org.awaitility.Awaitility.await;
 
 import dev.freshet.testkit.junit.WithFreshet;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
@@ -92,9 +90,7 @@ class ClusterTest {
     Node leader = cluster.leaderOf("orders", 0);
 
     leader.isolate();
-    await()
-        .atMost(Duration.ofMinutes(1))
-        .until(() -> !cluster.leaderOf("orders", 0).equals(leader));
+    assertThat(cluster.leaderOf("orders", 0)).isNotSameAs(leader);
     assertThat(leader.isRunning()).isTrue();
     leader.reconnect();
     send(client, "orders", "b");

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.net.ConnectException;
@@ -176,6 +177,24 @@ class LifecycleTest {
       assertThat(Thread.interrupted()).isTrue();
       assertThat(stored(broker, "orders")).containsExactly("a");
     }
+  }
+
+  @Test
+  void anInternalErrorEndsTheNodeAndIsThrownByClose() {
+    var earlier = Thread.getAllStackTraces().keySet();
+    var broker = Freshet.start();
+    Thread worker =
+        Thread.getAllStackTraces().keySet().stream()
+            .filter(
+                thread -> thread.getName().startsWith("freshet-io") && !earlier.contains(thread))
+            .findAny()
+            .orElseThrow();
+    var bug = new AssertionError("a broken invariant");
+
+    worker.getUncaughtExceptionHandler().uncaughtException(worker, bug);
+
+    await().atMost(Duration.ofMinutes(1)).until(() -> !broker.node(1).isRunning());
+    assertThatIllegalStateException().isThrownBy(broker::close).withCause(bug);
   }
 
   private static Map<Path, Long> sizesIn(Path folder) throws IOException {

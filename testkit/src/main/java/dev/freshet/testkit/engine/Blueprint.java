@@ -12,10 +12,21 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** The builder, and the API's one way into this package. Its monitor guards its state. */
 public final class Blueprint implements Freshet.Builder {
   private static final int LAST_PORT = 65_535;
+
+  static {
+    // A logger seeks its settings with the context class loader: each must see those meant for it.
+    Runnable startLogging = () -> LoggerFactory.getLogger(Blueprint.class);
+    if (LoggerFactory.class.getClassLoader() == Blueprint.class.getClassLoader()) {
+      OwnThreads.borrowCaller(startLogging);
+    } else {
+      startLogging.run();
+    }
+  }
 
   private final Map<String, String> properties = new HashMap<>();
   private final Map<String, NewTopic> topics = new LinkedHashMap<>();

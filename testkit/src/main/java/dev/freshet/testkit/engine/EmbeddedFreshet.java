@@ -111,7 +111,7 @@ final class EmbeddedFreshet extends Controlled implements Freshet {
   @Override
   public Node leaderOf(String topic, int partition) {
     fleet.requireOpen();
-    return overview.leaderOf(topic, partition);
+    return node(overview.leaderOf(topic, partition));
   }
 
   @Override

@@ -9,14 +9,10 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The nodes of one broker or cluster, and what they share. Safe for any thread. */
 final class Fleet implements Links, AutoCloseable {
-  /** Made while the context class loader is the test's, in which a logger seeks its settings. */
-  private static final Logger LOG = LoggerFactory.getLogger(Fleet.class);
-
   private static final Duration LONGEST_START = Duration.ofMinutes(2);
 
   private final List<EmbeddedNode> nodes;
@@ -93,7 +89,8 @@ final class Fleet implements Links, AutoCloseable {
   }
 
   void noteDeath(EmbeddedNode node, Throwable failure) {
-    LOG.error("Stopping node {} after a fatal error", node.id(), failure);
+    LoggerFactory.getLogger(Fleet.class)
+        .error("Stopping node {} after a fatal error", node.id(), failure);
     if (death == null) {
       death = new IllegalStateException("Node " + node.id() + " died of " + failure, failure);
     }

@@ -68,17 +68,16 @@ final class Overview {
     awaitAgreement();
   }
 
-  EmbeddedNode leaderOf(String topic, int index) {
-    EmbeddedNode[] leader = new EmbeddedNode[1];
-    await(
-        "a running node to lead " + topic + "-" + index,
+  int leaderOf(String topic, int index) {
+    waitFor(
+        "a node that runs and is not isolated to lead " + topic + "-" + index,
         () -> {
           int id = partition(topic, index).leader();
-          leader[0] = nodes.get(Math.max(0, id - 1));
-          return id > 0 && leader[0].isRunning();
+          return id >= 1 && id <= nodes.size() && isReachable(nodes.get(id - 1));
         });
     awaitAgreement();
-    return leader[0];
+    int id = partition(topic, index).leader();
+    return id >= 1 ? id : leaderOf(topic, index);
   }
 
   void moveLeader(String topic, int index, EmbeddedNode node) {
@@ -89,7 +88,7 @@ final class Overview {
       throw new IllegalArgumentException(
           "Cannot " + deed + ": its replicas are on " + replicas + ".");
     }
-    if (!node.isRunning() || (node.isIsolated() && !replicas.isEmpty())) {
+    if (!isReachable(node)) {
       throw new IllegalStateException("Cannot " + deed + ": the node is down or isolated.");
     }
     if (!replicas.isEmpty()) {
@@ -99,7 +98,7 @@ final class Overview {
       change(
           List.of(deed),
           controller -> controller.decide(next -> Reassignments.start(next, moves, false)));
-      await("a way to " + deed + ", which must be in sync", () -> tryToElect(name, id));
+      waitFor("a way to " + deed + ", which must be in sync", () -> tryToElect(name, id));
     }
     awaitAgreement();
   }
@@ -115,7 +114,7 @@ final class Overview {
   void awaitAgreement() {
     if (nodes.size() > 1) {
       long sequence = bestInformed().sequence();
-      await(
+      waitFor(
           "all nodes to have the latest metadata",
           () -> controllers().stream().allMatch(each -> each.sequence() >= sequence));
     }
@@ -139,14 +138,18 @@ final class Overview {
     List<Controller> controllers = new ArrayList<>();
     for (EmbeddedNode node : nodes) {
       Controller controller = node.controller();
-      if (controller != null && (nodes.size() == 1 || !node.isIsolated())) {
+      if (controller != null && isReachable(node)) {
         controllers.add(controller);
       }
     }
     return controllers;
   }
 
-  private static void await(String goal, BooleanSupplier reached) {
+  private boolean isReachable(EmbeddedNode node) {
+    return node.isRunning() && (nodes.size() == 1 || !node.isIsolated());
+  }
+
+  private static void waitFor(String goal, BooleanSupplier reached) {
     long deadlineNanos = System.nanoTime() + Controls.DEFAULT_TIMEOUT.toNanos();
     while (!reached.getAsBoolean()) {
       if (System.nanoTime() - deadlineNanos > 0 || Thread.currentThread().isInterrupted()) {

@@ -73,8 +73,8 @@ final class OwnThreads {
     }
   }
 
-  /** For the start or stop of one node, which is so brief that a new thread would count. */
-  private static void borrowCaller(Runnable work) {
+  /** For work as brief as the start of one node, beside which a new thread would count. */
+  static void borrowCaller(Runnable work) {
     Thread caller = Thread.currentThread();
     ClassLoader callers = caller.getContextClassLoader();
     boolean interrupted = Thread.interrupted();
