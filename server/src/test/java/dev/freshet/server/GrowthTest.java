@@ -71,7 +71,8 @@ final class GrowthTest {
 
     settings.put("freshet.cluster.id", "second");
     assertThatThrownBy(() -> Broker.start(BrokerConfig.parse(settings), fatal::add))
-        .hasMessageContaining("belongs to cluster first, but CLUSTER_ID or cluster.id is second");
+        .hasMessageContaining(
+            "belongs to cluster first, but CLUSTER_ID or freshet.cluster.id is second");
   }
 
   private BrokerConfig config(boolean clustered, String topic) throws Exception {
