@@ -2,6 +2,10 @@ package dev.freshet.docker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
@@ -120,6 +124,28 @@ final class ImageTest {
       assertThat(broker.sh("! kafka-storage format --initial-controllers=1"))
           .contains("has no --initial-controllers");
       assertThat(broker.sh("! nc -z -w 5 127.0.0.1 9093")).contains("refused");
+    }
+  }
+
+  @Test
+  void theControlsAreReachedThroughAPublishedPort() throws Exception {
+    try (var broker =
+            Container.run(
+                PUBLISH + " --publish 127.0.0.1:9093:9080",
+                "KAFKA_FRESHET_CONTROLS=true",
+                "KAFKA_FRESHET_HTTP_LISTENER=:9080");
+        var admin = Clients.ON_9092.admin()) {
+      broker.awaitHealthy();
+      Clients.ON_9092.send("leftover", "x");
+      var reset =
+          HttpRequest.newBuilder(URI.create("http://localhost:9093/controls/reset"))
+              .POST(HttpRequest.BodyPublishers.noBody());
+
+      var answer =
+          HttpClient.newHttpClient().send(reset.build(), HttpResponse.BodyHandlers.ofString());
+
+      assertThat(answer.statusCode()).as(answer.body()).isBetween(200, 204);
+      assertThat(admin.listTopics().names().get()).isEmpty();
     }
   }
 

@@ -39,7 +39,7 @@ final class InitialTopics {
   }
 
   void create(Controller controller) throws StartupException {
-    for (NewTopic topic : wanted) {
+    for (NewTopic topic : missing(controller)) {
       try {
         requireCreated(topic, controller.createTopics(List.of(topic), false).join().get(0));
       } catch (CompletionException e) {
@@ -50,7 +50,7 @@ final class InitialTopics {
 
   /** In a cluster, the brokers for a topic's replicas may be yet to come. */
   void create(Controller controller, StartWait wait) throws StartupException {
-    for (NewTopic topic : wanted) {
+    for (NewTopic topic : missing(controller)) {
       String what = "enough brokers to create the topic " + topic.name();
       while (true) {
         var attempt = controller.createTopics(List.of(topic), false).exceptionally(e -> List.of());
@@ -62,6 +62,16 @@ final class InitialTopics {
         wait.briefly(new CompletableFuture<>(), what);
       }
     }
+  }
+
+  private List<NewTopic> missing(Controller controller) {
+    List<NewTopic> missing = new ArrayList<>();
+    for (NewTopic topic : wanted) {
+      if (controller.image().topic(topic.name()) == null) {
+        missing.add(topic);
+      }
+    }
+    return missing;
   }
 
   private static boolean isPassing(Errors error) {

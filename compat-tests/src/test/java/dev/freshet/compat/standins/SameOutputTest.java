@@ -6,6 +6,7 @@ import dev.freshet.compat.harness.BrokerProcess;
 import dev.freshet.compat.harness.Checkout;
 import dev.freshet.compat.harness.Eventually;
 import dev.freshet.compat.harness.Finished;
+import dev.freshet.compat.harness.FreshetOnly;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.Test;
 
 /** One script, run by Kafka's tools on one broker and by the stand-ins on another. */
 @Tag("heavy")
+@FreshetOnly
 final class SameOutputTest {
   /** A line's input follows {@code <}. With {@code !} in front, the stand-in must fail. */
   private static final String SCRIPT =

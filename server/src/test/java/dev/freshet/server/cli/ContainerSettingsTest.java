@@ -38,7 +38,7 @@ final class ContainerSettingsTest {
     "KAFKA_CFG_NUM_PARTITIONS, num.partitions",
     "KAFKA_LISTENER_NAME_SASL__SSL_SCRAM___SHA___256_X, listener.name.sasl_ssl.scram-sha-256.x",
     "KAFKA_CREATE_TOPICS, freshet.initial.topics",
-    "KAFKA_KRAFT_CLUSTER_ID, cluster.id",
+    "KAFKA_KRAFT_CLUSTER_ID, freshet.cluster.id",
   })
   void aVariableNamesAKey(String variable, String key) throws Exception {
     assertThat(added(Map.of(variable, "7"))).containsExactly(entry(key, "7"));
