@@ -25,9 +25,7 @@ import org.slf4j.LoggerFactory;
  * that must not be blocked.
  */
 public final class Quorum implements MetadataLog {
-  /** The largest entry. */
-  public static final int MAX_ENTRY_BYTES = 64 << 20;
-
+  private static final int MAX_ENTRY_BYTES = 64 << 20;
   private static final Logger LOG = LoggerFactory.getLogger(Quorum.class);
   private static final Terms UNTIL_ANSWERED = new Terms(10_000, 10_000, true);
   private static final Terms QUESTION = new Terms(1000, 15_000, false);

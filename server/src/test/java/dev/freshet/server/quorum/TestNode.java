@@ -36,6 +36,7 @@ final class TestNode implements MetadataLog.Follower {
 
   Disk disk = new LocalDisk();
   Heritage heritage = new Heritage(null, null, null);
+  int compactsEvery = Integer.MAX_VALUE;
   volatile boolean leads;
   volatile boolean isolated;
   volatile Quorum quorum;
@@ -145,6 +146,9 @@ final class TestNode implements MetadataLog.Follower {
     }
     sequence = at;
     texts.add(UTF_8.decode(entry).toString());
+    if (at % compactsEvery == 0) {
+      compact();
+    }
   }
 
   @Override

@@ -85,6 +85,25 @@ final class VotersTest {
   }
 
   @Test
+  @Tag("heavy")
+  void aNewStoreAtAVotersAddressDoesNotCountForIt() throws Exception {
+    try (var cluster = new TestCluster(root, 3).start()) {
+      TestNode wiped = cluster.node(3);
+      wiped.wipe();
+      // Off its own list, it asks for no vote.
+      wiped.settings.compute("controller.quorum.voters", (key, all) -> all.replaceAll(",3@.*", ""));
+      result(wiped.start());
+      wiped.write("by two voters");
+      TestNode leader = cluster.leader();
+
+      cluster.node(3 - leader.id).stop();
+
+      assertThat(leader.quorum.latestSequence()).failsWithin(Duration.ofSeconds(2));
+      assertThat(wiped.files("log_")).isEmpty();
+    }
+  }
+
+  @Test
   void aVoterMayMoveToAnotherAddress() {
     try (var cluster = new TestCluster(root, 2).start()) {
       cluster.stop();
@@ -141,6 +160,8 @@ final class VotersTest {
   void aVoteCanBeGivenTakenAwayAndGivenAgain() {
     try (var cluster = new TestCluster(root, 1)) {
       TestNode first = cluster.node(1);
+      // The log so starts after a snapshot, which a returning voter is offered but has no need of.
+      first.heritage = new Heritage("grown", Uuid.randomUuid(), "zero".getBytes(UTF_8));
       TestNode second = cluster.addController(2);
       cluster.start();
       first.write("one");
@@ -167,7 +188,7 @@ final class VotersTest {
       assertThat(result(first.quorum.addVoter(1, firstId))).isEqualTo(Verdict.DONE);
       first.write("three");
       assertThat(votersSeenBy(first)).extracting(Replica::nodeId).containsExactly(1, 2);
-      eventually(() -> assertThat(first.texts).containsExactly("one", "two", "three"));
+      eventually(() -> assertThat(first.texts).containsExactly("zero", "one", "two", "three"));
     }
   }
 
