@@ -86,7 +86,10 @@ final class Node {
             .thenCompose(
                 image ->
                     joining.register(endpoints, "PLAINTEXT", Map.of(directory, "/"), cleanEpoch))
-            .thenRun(() -> life.execute(this::recover));
+            // Heartbeats of its last life that come very late can have it refused, and it exits.
+            .whenComplete(
+                (registered, refusal) ->
+                    life.execute(refusal == null ? this::recover : this::kill));
   }
 
   private void recover() {
