@@ -3,8 +3,8 @@
  *
  * <p>The {@link dev.freshet.server.metadata.Controller} decides on records, appends them to the
  * metadata log, and applies them to an immutable {@link dev.freshet.server.metadata.MetadataImage}.
- * The same applying runs when the log is replayed. This package may use storage, config and
- * runtime.
+ * The same applying runs when the log is replayed. What only a cluster decides is in {@code
+ * cluster}. This package may use storage, config and runtime.
  */
 @NullMarked
 package dev.freshet.server.metadata;

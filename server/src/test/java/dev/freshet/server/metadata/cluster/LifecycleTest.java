@@ -10,14 +10,19 @@ import dev.freshet.server.metadata.NewTopic;
 import dev.freshet.server.metadata.Outcome;
 import dev.freshet.server.metadata.cluster.TestCluster.Machine;
 import dev.freshet.server.runtime.StartupException;
+import dev.freshet.storage.disk.LocalDisk;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Brokers come, go and fall silent. */
 class LifecycleTest {
@@ -180,6 +185,18 @@ class LifecycleTest {
   }
 
   @Test
+  void aMarkThatIsMissingOrDamagedVouchesForNoEpoch(@TempDir Path folder) throws IOException {
+    var disk = new LocalDisk();
+    assertThat(CleanStop.read(disk, folder)).isNegative();
+
+    CleanStop.write(disk, folder, one.member.epoch());
+    assertThat(CleanStop.read(disk, folder)).isEqualTo(one.member.epoch());
+
+    Files.write(folder.resolve("clean-stop"), new byte[20]);
+    assertThat(CleanStop.read(disk, folder)).isNegative();
+  }
+
+  @Test
   void stoppingDoesNotHangWithoutAQuorum() {
     cluster.quorum.depose();
 
@@ -229,7 +246,7 @@ class LifecycleTest {
   void aProbeTellsAClosedPortFromOneThatNobodyServes() throws IOException {
     var probe = new TcpProbe(Runnable::run);
     BrokerImage broker;
-    try (var unserved = new java.net.ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+    try (var unserved = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       var at = new Endpoint(unserved.getInetAddress().getHostAddress(), unserved.getLocalPort());
       BrokerImage like = cluster.image().broker(1);
       broker =

@@ -158,6 +158,22 @@ class SharedLogTest {
   }
 
   @Test
+  void anAppendWhoseFateASnapshotHidesIsNotDecidedAgain() {
+    long before = cluster.quorum.sequence();
+    var created = create(cluster.machine(3).controller(), "t", false);
+    cluster.runUntil(() -> cluster.quorum.sequence() > before);
+    cluster.quorum.cutOff(3);
+    cluster.create("wide", 5000, 1);
+    cluster.runUntil(() -> cluster.quorum.snapshotSequence() == cluster.quorum.sequence());
+
+    cluster.quorum.reconnect(3);
+
+    assertThat(cluster.runUntil(created::isDone)).isLessThan(1100);
+    assertThat(created.join()).isEqualTo(Errors.REQUEST_TIMED_OUT);
+    assertThat(cluster.image().topic("t")).isNotNull();
+  }
+
+  @Test
   void aSnapshotKeepsWhatOnlyAClusterKnows() {
     cluster.createOn(List.of(1, 2), Map.of("min.insync.replicas", "2"));
     cluster.machine(2).killAndAwaitFence();
