@@ -54,6 +54,7 @@ final class Gate extends ChannelInboundHandlerAdapter {
       engine = tls.newServerEngine();
       var handler = new SslHandler(engine, this::computeForHandshake);
       handler.setHandshakeTimeoutMillis(0); // The deadline covers it.
+      handler.setWrapDataSize(0); // Answers come gathered; gathering them again costs a copy.
       channel.pipeline().addLast(handler, new RegionCopier());
     }
     channel.pipeline().addLast(this);
