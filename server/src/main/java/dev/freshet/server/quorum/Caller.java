@@ -129,7 +129,8 @@ final class Caller {
         () -> {
           closed = true;
           for (CompletableFuture<ManagedChannel> channel : channels.values()) {
-            loop.when(channel, ManagedChannel::shutdownNow, failure -> {});
+            // Not on the loop, which may have ended by the time that a dial is done.
+            var unused = channel.thenAccept(ManagedChannel::shutdownNow);
           }
         });
   }
