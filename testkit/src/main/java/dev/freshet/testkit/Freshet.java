@@ -13,9 +13,10 @@ import java.util.Map;
  * }
  * }</pre>
  *
- * <p>Any number can run side by side, and every method can be called from any thread. A wrong
- * argument or setting is an {@link IllegalArgumentException}; what cannot be done now, such as
- * binding a port that is taken, is an {@link IllegalStateException}.
+ * <p>Its threads keep the JVM alive until it is closed. Any number can run side by side, and every
+ * method can be called from any thread. A wrong argument or setting is an {@link
+ * IllegalArgumentException}; what cannot be done now, such as binding a port that is taken, is an
+ * {@link IllegalStateException}.
  */
 public interface Freshet extends Controls, AutoCloseable {
   /** Starts one node on a free loopback port, with data that is deleted on {@link #close}. */
