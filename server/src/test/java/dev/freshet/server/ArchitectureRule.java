@@ -123,6 +123,7 @@ enum ArchitectureRule {
             "server.partition",
             "server.quorum",
             "server.metadata",
+            "server.advice",
             "server.client",
             "server.security",
             "server.config",

@@ -1,6 +1,7 @@
 package dev.freshet.server.cli;
 
 import dev.freshet.server.cli.tools.ConsoleTool;
+import dev.freshet.server.cli.tools.InspectTool;
 import dev.freshet.server.cli.tools.Terminal;
 import dev.freshet.server.config.ConfigException;
 import dev.freshet.server.runtime.StartupException;
@@ -27,6 +28,7 @@ public final class Main {
         check     Verify every stored byte of a stopped broker; status 1 if any is damaged.
                     --repair                       Set damaged bytes aside, and say which
                                                    offsets are gone.
+        inspect   Find hot keys and broken co-partitioning in TOPIC...; see its --help.
         topics, console-producer, console-consumer, consumer-groups, broker-api-versions
                   Quick versions of Kafka's tools. They take no FILE; each has a --help.
 
@@ -69,6 +71,9 @@ public final class Main {
     ConsoleTool tool = ConsoleTool.named(words.get(0));
     if (tool != null) {
       return tool.run(rest, Terminal.ofProcess()) ? SUCCESS : FAILURE;
+    }
+    if (words.get(0).equals("inspect")) {
+      return InspectTool.run(rest, Terminal.ofProcess());
     }
     String command = words.contains("--help") || words.contains("-h") ? "help" : words.get(0);
     return switch (command) {

@@ -73,6 +73,10 @@ public final class ClusterClient implements AutoCloseable {
     }
   }
 
+  public Duration timeout() {
+    return timeout;
+  }
+
   /** How long a broker may take over a request that lets the client say so. */
   public int brokerTimeoutMs() {
     return (int) Math.max(1, timeout.toMillis() / 3);

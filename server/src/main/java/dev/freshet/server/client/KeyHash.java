@@ -4,13 +4,17 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /** Picks a key's partition as Kafka's Java producer does: by MurmurHash2, with its seed. */
-final class KeyHash {
+public final class KeyHash {
   private static final int SEED = 0x9747b28c;
   private static final int MULTIPLIER = 0x5bd1e995;
 
   private KeyHash() {}
 
   static int partitionOf(ByteBuffer key, int partitionCount) {
+    return (of(key) & Integer.MAX_VALUE) % partitionCount;
+  }
+
+  public static int of(ByteBuffer key) {
     ByteBuffer rest = key.slice().order(ByteOrder.LITTLE_ENDIAN);
     int hash = SEED ^ rest.remaining();
     while (rest.remaining() >= Integer.BYTES) {
@@ -22,7 +26,7 @@ final class KeyHash {
       }
       hash *= MULTIPLIER;
     }
-    return (fold(fold(hash, 13) * MULTIPLIER, 15) & Integer.MAX_VALUE) % partitionCount;
+    return fold(fold(hash, 13) * MULTIPLIER, 15);
   }
 
   private static int fold(int value, int bits) {

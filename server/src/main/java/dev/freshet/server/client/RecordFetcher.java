@@ -12,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -43,6 +44,8 @@ public final class RecordFetcher implements AutoCloseable {
 
   private final ClusterClient client;
   private final boolean committedOnly;
+  private final int partitionBytes;
+  private final Map<NamedPartition, Long> bytesFetched = new HashMap<>();
   private final Decompressors decompressors = new Decompressors();
 
   /** Those that got records go to the back, so that a full answer starves none. */
@@ -53,6 +56,12 @@ public final class RecordFetcher implements AutoCloseable {
 
   /** With {@code committedOnly}, records of open and aborted transactions are left out. */
   public RecordFetcher(ClusterClient client, boolean committedOnly) {
+    this(client, committedOnly, PARTITION_BYTES);
+  }
+
+  /** Asks for at most {@code partitionBytes} of a partition at a time. */
+  public RecordFetcher(ClusterClient client, boolean committedOnly, int partitionBytes) {
+    this.partitionBytes = partitionBytes;
     this.client = client;
     this.committedOnly = committedOnly;
   }
@@ -67,6 +76,16 @@ public final class RecordFetcher implements AutoCloseable {
   public void seek(Map<NamedPartition, Long> offsets) {
     positions.putAll(offsets);
     layout = null;
+  }
+
+  /** A receiver may call this for the partition whose record it has. */
+  public void forget(NamedPartition partition) {
+    positions.remove(partition);
+  }
+
+  /** The size of all that brokers have sent of a partition. */
+  public long bytesFetched(NamedPartition partition) {
+    return bytesFetched.getOrDefault(partition, 0L);
   }
 
   public void forgetAll() {
@@ -142,7 +161,7 @@ public final class RecordFetcher implements AutoCloseable {
               new FetchPartition()
                   .setPartition(partition.index())
                   .setFetchOffset(positionOf(partition))
-                  .setPartitionMaxBytes(PARTITION_BYTES));
+                  .setPartitionMaxBytes(partitionBytes));
     }
     return new FetchRequestData()
         .setMinBytes(1)
@@ -167,6 +186,7 @@ public final class RecordFetcher implements AutoCloseable {
         }
         if (data.records() instanceof MemoryRecords records && records.sizeInBytes() > 0) {
           caughtUp = false;
+          bytesFetched.merge(partition, (long) records.sizeInBytes(), Long::sum);
           positions.put(partition, positions.remove(partition));
           if (!deliver(partition, records.buffer(), data.abortedTransactions(), receiver)) {
             return false;
@@ -203,6 +223,9 @@ public final class RecordFetcher implements AutoCloseable {
           && !deliver(partition, batch, receiver)) {
         return false;
       }
+      if (!positions.containsKey(partition)) {
+        break;
+      }
       positions.merge(partition, batch.lastOffset() + 1, Math::max);
     }
     return true;
@@ -216,6 +239,9 @@ public final class RecordFetcher implements AutoCloseable {
           positions.put(partition, record.offset() + 1);
           if (!receiver.accept(partition, batch, record)) {
             return false;
+          }
+          if (!positions.containsKey(partition)) {
+            break;
           }
         }
       }

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A tool's command line. The tool's help text declares the flags, so the two cannot differ: a line
@@ -23,10 +24,23 @@ final class Flags {
   private final Map<String, List<String>> given = new HashMap<>();
 
   Flags(String help, List<String> words) throws Misuse {
+    this(help, words, null);
+  }
+
+  /** Adds the words that belong to no flag to {@code operands}; all after {@code --} do. */
+  Flags(String help, List<String> words, @Nullable List<String> operands) throws Misuse {
     Map<String, String> declared = new HashMap<>();
     DECLARATION.matcher(help).results().forEach(flag -> declared.put(flag.group(1), flag.group(2)));
     Deque<String> rest = new ArrayDeque<>(words);
     while (!rest.isEmpty()) {
+      if (operands != null && rest.element().equals("--")) {
+        rest.stream().skip(1).forEach(operands::add);
+        break;
+      }
+      if (operands != null && !rest.element().startsWith("-")) {
+        operands.add(rest.remove());
+        continue;
+      }
       String[] nameAndValue = rest.remove().split("=", 2);
       String name = nameAndValue[0];
       String shape = declared.get(name);

@@ -65,8 +65,13 @@ final class Session implements AutoCloseable {
   /** Makes the client, which {@code default.api.timeout.ms} can give another timeout. */
   ClusterClient connect(String defaultClientId, long defaultTimeoutMs)
       throws Misuse, ConfigException {
+    return connect(flags.required("--bootstrap-server"), defaultClientId, defaultTimeoutMs);
+  }
+
+  ClusterClient connect(String servers, String defaultClientId, long defaultTimeoutMs)
+      throws Misuse, ConfigException {
     List<BrokerAddress> bootstrap = new ArrayList<>();
-    for (String server : flags.required("--bootstrap-server").split(",", 0)) {
+    for (String server : servers.split(",", 0)) {
       BrokerAddress address = BrokerAddress.parse(server);
       if (address == null) {
         throw new Misuse("--bootstrap-server needs HOST:PORT, not '" + server + "'.");
