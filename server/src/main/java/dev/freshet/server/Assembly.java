@@ -98,7 +98,7 @@ final class Assembly {
     home.folders().requireNode(config.nodeId());
     home.requireConfiguredCluster();
     if (config.get(HttpSettings.CONTROLS)) {
-      controlled = new ControlledBroker(shared, home.folders(), surroundings);
+      controlled = new ControlledBroker(shared, home.folders(), surroundings, initialTopics);
     }
     NetworkServer network = own(NetworkServer.bind(config, clock));
     Logins logins = own(new Logins(config, network, clock, random, onFatal));

@@ -6,6 +6,7 @@ import dev.freshet.server.controls.ControlException;
 import dev.freshet.server.controls.Controls;
 import dev.freshet.server.controls.Host;
 import dev.freshet.server.controls.Node;
+import dev.freshet.server.metadata.NewTopic;
 import dev.freshet.server.network.NetworkServer;
 import dev.freshet.server.runtime.Clock;
 import dev.freshet.server.runtime.WorkerPool;
@@ -32,12 +33,18 @@ final class ControlledBroker {
   private final Controls controls;
   private final Surroundings surroundings;
   private final ControlledFolders folders;
+  private final InitialTopics initialTopics;
 
   /** Refuses folders that the controls must not touch, and changes none. */
-  ControlledBroker(@Nullable Controls shared, FolderClaim claim, Surroundings surroundings)
+  ControlledBroker(
+      @Nullable Controls shared,
+      FolderClaim claim,
+      Surroundings surroundings,
+      InitialTopics initialTopics)
       throws FolderException {
     this.controls = shared == null ? new Controls() : shared;
     this.surroundings = surroundings;
+    this.initialTopics = initialTopics;
     folders = new ControlledFolders(surroundings.disk(), claim);
   }
 
@@ -87,6 +94,11 @@ final class ControlledBroker {
     @Override
     public List<Api<?>> apis() {
       return apis;
+    }
+
+    @Override
+    public List<NewTopic> initialTopics() {
+      return initialTopics.all();
     }
 
     @Override

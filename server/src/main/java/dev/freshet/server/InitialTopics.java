@@ -38,6 +38,10 @@ final class InitialTopics {
     }
   }
 
+  List<NewTopic> all() {
+    return List.copyOf(wanted);
+  }
+
   void create(Controller controller) throws StartupException {
     for (NewTopic topic : missing(controller)) {
       try {

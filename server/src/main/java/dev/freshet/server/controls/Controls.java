@@ -3,12 +3,15 @@ package dev.freshet.server.controls;
 import dev.freshet.server.api.Api;
 import dev.freshet.server.group.classic.LeaveResult;
 import dev.freshet.server.group.registry.MemberClaim;
+import dev.freshet.server.metadata.NewTopic;
 import dev.freshet.server.runtime.Clock;
 import dev.freshet.server.security.acl.Access;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
@@ -91,15 +94,24 @@ public final class Controls {
 
   /**
    * Removes all topics, groups, offsets, transactions, faults, quotas and configs, and puts the
-   * clock back. Connections, users and ACLs stay, and no producer id or topic id is ever given out
-   * again.
+   * clock back. The topics of {@code freshet.initial.topics} start anew. Connections, users and
+   * ACLs stay, and no producer id or topic id is ever given out again.
    */
-  public synchronized void reset() {
+  public void reset() {
+    reset(List.of());
+  }
+
+  /** As {@link #reset()}, with further topics that start anew. No client ever finds one missing. */
+  public synchronized void reset(List<NewTopic> further) {
     nodes.requireWholeCluster("reset", "Use a single node, or the testkit's cluster.");
     // A request that was held up must not be carried out after the reset.
     faults.all().forEach(fault -> fault.end(false));
     presence.noteReset();
-    Reset.run(nodes);
+    Map<String, NewTopic> topics = new LinkedHashMap<>();
+    hosts.forEach(
+        host -> host.initialTopics().forEach(each -> topics.putIfAbsent(each.name(), each)));
+    further.forEach(each -> topics.putIfAbsent(each.name(), each));
+    Reset.run(nodes, List.copyOf(topics.values()));
     presence.noteReset(); // For those that joined meanwhile.
     timeline.rewind(List.copyOf(hosts));
   }

@@ -1,6 +1,7 @@
 package dev.freshet.server.controls;
 
 import dev.freshet.server.api.Api;
+import dev.freshet.server.metadata.NewTopic;
 import dev.freshet.server.runtime.Clock;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -16,6 +17,9 @@ public interface Host {
 
   /** The rows of its table of APIs. */
   List<Api<?>> apis();
+
+  /** The topics that it creates at its start. */
+  List<NewTopic> initialTopics();
 
   /** Blocks until it has noticed the connections that were closed just now. */
   void settleConnections();

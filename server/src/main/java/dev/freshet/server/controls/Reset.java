@@ -6,13 +6,11 @@ import dev.freshet.server.metadata.Controller;
 import dev.freshet.server.metadata.Decision;
 import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.MetadataRecord.QuotasSet;
+import dev.freshet.server.metadata.NewTopic;
 import dev.freshet.server.metadata.Outcome;
-import dev.freshet.server.metadata.TopicImage;
-import dev.freshet.server.metadata.TopicRef;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.common.protocol.Errors;
 
 /**
  * Empties a cluster by ordinary changes of its metadata. Groups, offsets and transactions live in
@@ -21,7 +19,7 @@ import org.apache.kafka.common.protocol.Errors;
 final class Reset {
   private Reset() {}
 
-  static void run(Nodes nodes) {
+  static void run(Nodes nodes, List<NewTopic> topics) {
     Controller controller = nodes.bestInformed().controller();
     MetadataImage image = controller.image();
     for (ConfigResource resource : configured(image)) {
@@ -30,10 +28,7 @@ final class Reset {
     if (image.access().hasQuotas()) {
       Patience.resultOf(controller.decide(Reset::removeQuotas));
     }
-    List<TopicImage> topics = image.topics();
-    List<TopicRef> doomed =
-        topics.stream().<TopicRef>map(topic -> new TopicRef.ById(topic.id())).toList();
-    Patience.resultOf(controller.deleteTopics(doomed)).forEach(Reset::check);
+    Patience.resultOf(controller.replaceAllTopics(topics)).forEach(Reset::check);
     long sequence = controller.sequence();
     for (Node node : nodes.live()) {
       Patience.until(
@@ -64,7 +59,7 @@ final class Reset {
   }
 
   private static void check(Outcome<?> outcome) {
-    if (!outcome.succeeded() && outcome.error() != Errors.UNKNOWN_TOPIC_ID) {
+    if (!outcome.succeeded()) {
       throw ControlException.unavailable("Cannot reset: " + outcome.message());
     }
   }

@@ -227,6 +227,20 @@ public final class Controller implements Closeable {
     return decide(topics, topicRules::delete, false);
   }
 
+  /**
+   * Deletes every topic and creates these, in one change, so that no client can create one of them
+   * in between. Gives an outcome for each new topic, in order.
+   */
+  public CompletableFuture<List<Outcome<TopicImage>>> replaceAllTopics(List<NewTopic> topics) {
+    return decide(
+        decision -> {
+          for (TopicImage old : decision.before().topics()) {
+            decision.add(new MetadataRecord.TopicDeleted(old.id()));
+          }
+          return decideEach(decision, topics, topicRules::create);
+        });
+  }
+
   /** Gives a coordinator's topic, after creating it if it is missing. */
   public CompletableFuture<Outcome<TopicImage>> ensureInternalTopic(String name) {
     return decide(List.of(name), topicRules::ensureInternal, false).thenApply(all -> all.get(0));
