@@ -22,6 +22,9 @@ public final class ActiveFault implements AutoCloseable {
 
   private volatile boolean removed;
 
+  /** How it ended, for a request that was hit just before. Guarded by the monitor. */
+  private boolean carriesOutDelayed;
+
   ActiveFault(long id, Fault fault, Consumer<ActiveFault> onRemoved) {
     this.id = id;
     this.fault = fault;
@@ -67,7 +70,7 @@ public final class ActiveFault implements AutoCloseable {
   /** Completes when a request's delay is over, with whether it is still to be carried out. */
   synchronized CompletableFuture<Boolean> delay(Clock clock) {
     if (removed) {
-      return CompletableFuture.completedFuture(true);
+      return CompletableFuture.completedFuture(carriesOutDelayed);
     }
     Delay delay = new Delay();
     delays.add(delay);
@@ -79,6 +82,7 @@ public final class ActiveFault implements AutoCloseable {
     List<Delay> held;
     synchronized (this) {
       removed = true;
+      carriesOutDelayed = carryOutDelayed;
       held = List.copyOf(delays);
     }
     onRemoved.accept(this);
