@@ -64,7 +64,7 @@ final class ControlledFolders {
           "The data folder "
               + folder
               + " was created without freshet.controls=true, and the controls could wipe it."
-              + " Remove that setting, or set log.dirs to an empty folder.");
+              + " Set freshet.controls=false, or use an empty folder.");
     }
     try {
       Properties values = new Properties();
