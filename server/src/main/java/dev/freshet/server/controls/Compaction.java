@@ -15,6 +15,8 @@ final class Compaction {
   static void run(Nodes nodes, String name, long nowMs) {
     List<Partition> leaders = Patience.retrying(() -> leadersOf(nodes, name));
     TopicImage topic = nodes.topic(name);
+    DecidedTransactions.awaitMarkers(
+        nodes, topic, TopicRecords.partitionsOf(topic, RecordQuery.of(name)));
     Sightings inTheWay = new Sightings(nodes, Access.ALL);
     boolean held = false;
     for (Partition leader : leaders) {

@@ -4,6 +4,7 @@ import dev.freshet.server.api.Api;
 import dev.freshet.server.group.classic.LeaveResult;
 import dev.freshet.server.group.registry.MemberClaim;
 import dev.freshet.server.metadata.NewTopic;
+import dev.freshet.server.metadata.TopicImage;
 import dev.freshet.server.runtime.Clock;
 import dev.freshet.server.security.acl.Access;
 import java.time.Duration;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.common.protocol.Errors;
 
@@ -78,7 +80,7 @@ public final class Controls {
 
   /** Removes a group's members as if their sessions had ended, and returns how many there were. */
   public int expireMembers(String groupId) {
-    return Patience.retrying(
+    return outlastingElections(
         () -> {
           List<MemberClaim> members =
               describeGroup(groupId).members().stream()
@@ -117,17 +119,22 @@ public final class Controls {
   }
 
   public GroupReport describeGroup(String groupId) {
-    return Patience.retrying(() -> new GroupReports(nodes).describe(groupId));
+    return outlastingElections(() -> new GroupReports(nodes).describe(groupId));
   }
 
   /** A group's offsets and lag in some topics or, given none, in all that it consumes. */
   public List<Position> positions(String groupId, Collection<String> topics) {
-    return Patience.retrying(() -> new GroupPositions(nodes).of(describeGroup(groupId), topics));
+    return outlastingElections(() -> new GroupPositions(nodes).of(describeGroup(groupId), topics));
   }
 
   /** Reads records with no consumer. */
   public RecordPage read(RecordQuery query) {
-    return Patience.retrying(() -> new TopicRecords(nodes).read(query));
+    return outlastingElections(
+        () -> {
+          TopicImage topic = nodes.topic(query.topic());
+          DecidedTransactions.awaitMarkers(nodes, topic, TopicRecords.partitionsOf(topic, query));
+          return new TopicRecords(nodes).read(query);
+        });
   }
 
   /** The things to wait for, as in {@code await().stable("billing", 2, timeout)}. */
@@ -173,6 +180,12 @@ public final class Controls {
     if (timeline.aheadMs() > 0 && hosts.contains(host)) {
       timeline.cleanLogs(host);
     }
+  }
+
+  /** With every broker stopped there is none to outlast, so it fails at once. */
+  private <T> T outlastingElections(Supplier<T> attempt) {
+    anyHost();
+    return Patience.retrying(attempt);
   }
 
   private Host anyHost() {

@@ -21,7 +21,7 @@ public enum Phase {
   }
 
   /** Whether the outcome is decided, but markers may be missing. */
-  boolean isPrepared() {
+  public boolean isPrepared() {
     return this == PREPARE_COMMIT || this == PREPARE_ABORT;
   }
 

@@ -9,6 +9,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -34,6 +36,20 @@ final class FoldersTest {
 
     assertThat(folder.resolve("new")).doesNotExist();
     start("freshet.controls=false").close();
+  }
+
+  @Test
+  void aStoppedBrokerIsNotWaitedFor() throws Exception {
+    Controls controls;
+    try (Broker broker = start()) {
+      controls = broker.controls();
+    }
+
+    // A missing leader is waited for twice as long.
+    assertThat(CompletableFuture.runAsync(() -> controls.read(RecordQuery.of("orders"))))
+        .failsWithin(Duration.ofSeconds(10))
+        .withThrowableOfType(ExecutionException.class)
+        .withMessageContaining("No broker is running.");
   }
 
   @Test
