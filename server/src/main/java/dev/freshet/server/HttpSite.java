@@ -1,6 +1,7 @@
 package dev.freshet.server;
 
 import dev.freshet.server.config.BrokerConfig;
+import dev.freshet.server.config.ConfigException;
 import dev.freshet.server.config.HttpSettings;
 import dev.freshet.server.config.Listener;
 import dev.freshet.server.config.ListenerConfig;
@@ -77,15 +78,33 @@ final class HttpSite implements Supplier<HttpServer> {
             .map(listener -> config.ofListener(listener.name()))
             .filter(ListenerConfig::authenticates)
             .toList();
-    // An ssl.client.auth that lets nobody in on a Kafka listener must not do so here.
-    boolean takesCertificates =
-        config.ofListener(HttpListener.NAME).hasOwn(SslSettings.CLIENT_AUTH)
-            || guarded.stream().anyMatch(listener -> listener.protocol() == SecurityProtocol.SSL);
     return new Gate(
         guarded.isEmpty() ? null : logins.credentials(),
         tls,
-        takesCertificates,
+        certificateJudges(guarded),
         authorizer,
         surroundings.clock());
+  }
+
+  /** Settings that HTTP merely inherits must let in nobody whom the Kafka listeners refuse. */
+  private List<LiveTls> certificateJudges(List<ListenerConfig> guarded) {
+    ListenerConfig own = config.ofListener(HttpListener.NAME);
+    List<LiveTls> judges = new ArrayList<>();
+    if (tls != null
+        && own.hasOwn(SslSettings.CLIENT_AUTH)
+        && (own.hasOwn(SslSettings.TRUSTSTORE_LOCATION)
+            || own.hasOwn(SslSettings.TRUSTSTORE_CERTIFICATES))) {
+      judges.add(tls);
+    }
+    for (ListenerConfig listener : guarded) {
+      if (listener.protocol() == SecurityProtocol.SSL) {
+        try {
+          judges.add(logins.certificates().of(listener.name()));
+        } catch (ConfigException e) {
+          throw new IllegalStateException("A listener is serving without its stores", e);
+        }
+      }
+    }
+    return judges;
   }
 }

@@ -40,7 +40,7 @@ public final class Gate {
 
   private final @Nullable Credentials credentials;
   private final @Nullable LiveTls tls;
-  private final boolean takesCertificates;
+  private final List<LiveTls> certificateJudges;
   private final Authorizer authorizer;
   private final RareLog failures;
 
@@ -49,17 +49,17 @@ public final class Gate {
    *
    * @param credentials null if no login is needed
    * @param tls null for plain HTTP
-   * @param takesCertificates whether a client's certificate counts as a login
+   * @param certificateJudges a client's certificate is a login if one of these would accept it
    */
   public Gate(
       @Nullable Credentials credentials,
       @Nullable LiveTls tls,
-      boolean takesCertificates,
+      List<LiveTls> certificateJudges,
       Authorizer authorizer,
       Clock clock) {
     this.credentials = credentials;
     this.tls = tls;
-    this.takesCertificates = takesCertificates;
+    this.certificateJudges = certificateJudges;
     this.authorizer = authorizer;
     failures = new RareLog(LoggerFactory.getLogger(Gate.class), clock, LOGGED_FAILURES_PER_SECOND);
   }
@@ -114,12 +114,28 @@ public final class Gate {
       return TlsSettings.ANONYMOUS;
     }
     try {
-      String principal = tls.current().principalOf(session);
-      return takesCertificates ? principal : TlsSettings.ANONYMOUS;
+      return tls.current().verifiedClientOf(session).isPresent()
+          ? judge(session)
+          : TlsSettings.ANONYMOUS;
     } catch (SSLPeerUnverifiedException e) {
       logFailure(request.from(), String.valueOf(e.getMessage()));
       throw unauthorized("The client certificate is not accepted. The broker's log says why.");
     }
+  }
+
+  private String judge(SSLSession session) throws SSLPeerUnverifiedException {
+    SSLPeerUnverifiedException refusal = null;
+    for (LiveTls judge : certificateJudges) {
+      try {
+        return judge.current().principalOf(session);
+      } catch (SSLPeerUnverifiedException e) {
+        refusal = e;
+      }
+    }
+    if (refusal != null) {
+      throw refusal;
+    }
+    return TlsSettings.ANONYMOUS;
   }
 
   private static CompletableFuture<Optional<String>> check(
@@ -161,6 +177,7 @@ public final class Gate {
         break;
       }
     }
+    check.cancel(false);
     return Optional.empty();
   }
 
