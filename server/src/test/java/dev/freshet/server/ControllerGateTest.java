@@ -52,7 +52,12 @@ final class ControllerGateTest {
       var command = new ArrayList<>(List.of(keytool, "-keystore", file.toString()));
       command.addAll(
           List.of(("-storepass " + PASSWORD + " -dname CN=" + name + options).split(" ")));
-      assertThat(new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD).start().waitFor()).isZero();
+      assertThat(
+              new ProcessBuilder(command)
+                  .redirectError(ProcessBuilder.Redirect.DISCARD)
+                  .start()
+                  .waitFor())
+          .isZero();
       if (!name.equals("stranger")) {
         trusted.setCertificateEntry(
             name,

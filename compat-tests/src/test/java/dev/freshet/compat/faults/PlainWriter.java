@@ -1,12 +1,12 @@
 package dev.freshet.compat.faults;
 
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import dev.freshet.compat.faults.History.Entry;
 import dev.freshet.compat.faults.History.Outcome;
 import dev.freshet.compat.faults.History.Write;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;

@@ -1,5 +1,7 @@
 package dev.freshet.server.client;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.netty.channel.EventLoopGroup;
 import java.net.InetSocketAddress;
 import java.util.concurrent.CompletableFuture;
@@ -23,7 +25,12 @@ public final class Dialer {
   }
 
   public CompletableFuture<BrokerConnection> open(String host, int port, String clientId) {
-    return CompletableFuture.supplyAsync(() -> new InetSocketAddress(host, port), resolver)
-        .thenCompose(address -> BrokerConnection.open(eventLoops, address, clientId, security));
+    // All in the resolver's task, so that no dialling begins once the resolver is closed.
+    return completedFuture(host)
+        .thenComposeAsync(
+            name ->
+                BrokerConnection.open(
+                    eventLoops, new InetSocketAddress(name, port), clientId, security),
+            resolver);
   }
 }
