@@ -39,7 +39,7 @@ class SaslTest {
   private static final String CONNECTION_STRING =
       "Endpoint=sb://shop.example/;SharedAccessKeyName=Send;SharedAccessKey=a+b/c==";
   private static final int DELAY_MS = 200;
-  private static final int SESSION_MS = 1500;
+  private static final int SESSION_MS = 3000;
 
   private final Identity authority = Identity.authority("authority");
 

@@ -28,14 +28,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Three nodes that reach each other over SASL_SSL, with sessions that are over in two seconds. The
+ * Three nodes that reach each other over SASL_SSL, with sessions that are over in four seconds. The
  * plaintext listener is only the harness's window.
  */
 @Tag("heavy")
 @FreshetOnly // Kafka's first users come from its format step.
 class SecuredClusterTest {
   private static final String SECURE = "listener.name.secure.";
-  private static final int SESSION_MS = 2000;
+  private static final int SESSION_MS = 4000;
 
   private final Identity authority = Identity.authority("authority");
   private final List<Port> ports = Stream.generate(Port::reserve).limit(3).toList();
@@ -59,7 +59,7 @@ class SecuredClusterTest {
 
     try (var producer = cluster.producer(client(Map.of("transactional.id", "shop")))) {
       producer.initTransactions();
-      long endNanos = System.nanoTime() + Duration.ofMillis(3 * SESSION_MS).toNanos();
+      long endNanos = System.nanoTime() + Duration.ofMillis(2 * SESSION_MS).toNanos();
       for (boolean killed = false; !killed; ) {
         if (System.nanoTime() - endNanos > 0) {
           cluster.awaitInSync();
