@@ -150,6 +150,20 @@ abstract class ControlsCases {
   }
 
   @Test
+  void aClientThatAsksForATopicDuringAResetDoesNotCreateIt() throws Exception {
+    Map<String, Object> eager = broker.clientProperties();
+    eager.putAll(Map.of("metadata.max.age.ms", 0, "retry.backoff.ms", 0));
+    try (var producer = Clients.producer(eager)) {
+      producer.partitionsFor("orders"); // From now on it asks for the topic all the time.
+      for (int i = 0; i < 5; i++) {
+        broker.reset();
+
+        assertThat(broker.leaderOf("orders", 2).isRunning()).isTrue();
+      }
+    }
+  }
+
+  @Test
   void aMisspeltFaultIsRefused() {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> broker.requests().failWith("NOT_AN_ERROR"))

@@ -130,8 +130,7 @@ final class EmbeddedFreshet extends Controlled implements Freshet {
 
   @Override
   public void reset() {
-    remote().run(controls -> controls.reset());
-    createPlannedTopics();
+    remote().run(controls -> controls.reset(plan.topics()));
   }
 
   @Override
