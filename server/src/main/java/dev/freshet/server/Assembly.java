@@ -25,6 +25,9 @@ import dev.freshet.server.coordinator.Environment;
 import dev.freshet.server.group.GroupCoordinator;
 import dev.freshet.server.metadata.Controller;
 import dev.freshet.server.metadata.Endpoint;
+import dev.freshet.server.meter.Latencies;
+import dev.freshet.server.meter.RequestMeters;
+import dev.freshet.server.metrics.Sources;
 import dev.freshet.server.network.NetworkServer;
 import dev.freshet.server.partition.PartitionTools;
 import dev.freshet.server.partition.Partitions;
@@ -70,6 +73,7 @@ final class Assembly {
   private final Consumer<Throwable> onFatal;
   private final RandomGenerator random = new SecureRandom();
   private final Parts parts;
+  private @Nullable Sources metered;
 
   // What Broker shows of the result.
   final List<InetSocketAddress> addresses = new ArrayList<>();
@@ -123,7 +127,8 @@ final class Assembly {
       Controls controls = controlled == null ? null : controlled.controls();
       own(http)
           .serve(
-              new HttpSite(http.tls(), controller, controls, logins, authorizer, surroundings),
+              new HttpSite(
+                  http.tls(), controller, metered, controls, logins, authorizer, surroundings),
               onFatal);
       LOG.info("HTTP is served on {}", http.url());
     }
@@ -152,7 +157,9 @@ final class Assembly {
     int syncThreads = config.get(BrokerSettings.FRESHET_SYNC_THREADS);
     WorkerPool syncPool = own(new WorkerPool("freshet-sync", syncThreads, onFatal));
     WatchedExecutor syncs = new WatchedExecutor(syncPool);
-    PartitionTools tools = new PartitionTools(own(new Decompressors()), syncs, dataClock);
+    Latencies syncTimes = http == null ? null : new Latencies();
+    PartitionTools tools =
+        new PartitionTools(own(new Decompressors()), syncs, dataClock, syncTimes);
     LogStore store =
         own(
             new LogStore(
@@ -206,6 +213,21 @@ final class Assembly {
       own(controlled.attach(node, network, apis));
     }
     table = new ApiTable(apis, controller::image, authorizer);
+    if (syncTimes != null) {
+      var requests = new RequestMeters();
+      network.meterWith(requests);
+      metered =
+          new Sources(
+              table,
+              requests,
+              network::connectionsByListener,
+              partitions,
+              syncTimes,
+              groups,
+              transactions,
+              membership.peers(),
+              dataClock);
+    }
     serving = membership;
     membership.serve(
         () -> network.serve(requireNonNull(table), () -> controller.image().brokerConfig()),

@@ -14,6 +14,8 @@ import dev.freshet.server.http.HealthRoute;
 import dev.freshet.server.http.HttpServer;
 import dev.freshet.server.http.Route;
 import dev.freshet.server.metadata.Controller;
+import dev.freshet.server.metrics.MetricsRoute;
+import dev.freshet.server.metrics.Sources;
 import dev.freshet.server.security.acl.Authorizer;
 import dev.freshet.server.security.tls.LiveTls;
 import java.util.ArrayList;
@@ -25,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class HttpSite implements Supplier<HttpServer> {
   private final BrokerConfig config;
   private final Controller controller;
+  private final @Nullable Sources metered;
   private final @Nullable Controls controls;
   private final Logins logins;
   private final Authorizer authorizer;
@@ -34,12 +37,14 @@ final class HttpSite implements Supplier<HttpServer> {
   HttpSite(
       @Nullable LiveTls tls,
       Controller controller,
+      @Nullable Sources metered,
       @Nullable Controls controls,
       Logins logins,
       Authorizer authorizer,
       Surroundings surroundings) {
     this.config = controller.image().brokerConfig();
     this.controller = controller;
+    this.metered = metered;
     this.controls = controls;
     this.logins = logins;
     this.authorizer = authorizer;
@@ -56,7 +61,9 @@ final class HttpSite implements Supplier<HttpServer> {
   private List<Route> routes() {
     boolean broker = config.cluster().isBroker();
     List<Route> routes = new ArrayList<>();
-    routes.add(HealthRoute.of(() -> !broker || controller.image().isActive(config.nodeId())));
+    var ready = new Readiness(controller);
+    routes.add(HealthRoute.of(ready));
+    routes.add(MetricsRoute.of(controller::image, ready, metered));
     if (broker && controls != null) {
       routes.addAll(ControlRoutes.of(controls));
     }

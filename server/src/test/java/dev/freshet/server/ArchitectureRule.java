@@ -113,6 +113,7 @@ enum ArchitectureRule {
             "server.cli",
             "server",
             "server.network",
+            "server.metrics",
             "server.http",
             "server.controls",
             "server.api",
@@ -127,6 +128,7 @@ enum ArchitectureRule {
             "server.client",
             "server.security",
             "server.config",
+            "server.meter",
             "server.runtime",
             "storage");
 

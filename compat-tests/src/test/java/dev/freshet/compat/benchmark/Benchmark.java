@@ -78,6 +78,9 @@ public final class Benchmark {
   }
 
   private static List<BrokerKind> brokersFor(Workload workload, Options options) {
+    if (workload.section == Section.METERED) {
+      return List.of(BrokerKind.FRESHET); // It is compared with itself.
+    }
     if (!options.brokers.isEmpty()) {
       return List.copyOf(options.brokers);
     }

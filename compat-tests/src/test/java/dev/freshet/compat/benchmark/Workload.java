@@ -17,6 +17,7 @@ enum Workload {
   LATENCY(Section.STEADY),
   COMMIT(Section.STEADY),
   TRANSACTIONS(Section.STEADY),
+  METRICS(Section.METERED),
   TLS(Section.SECURED),
   GROUP_COMMIT(Section.SLOW_DISK),
   REPLICATION(Section.CLUSTER),
@@ -32,6 +33,7 @@ enum Workload {
   enum Section {
     LIFECYCLE("Starting, partitions and rebalances"),
     STEADY("Steady load"),
+    METERED("The cost of metrics"),
     SECURED("Mutual TLS and ACLs"),
     SLOW_DISK("Group commit when a sync takes 2 ms"),
     CLUSTER("Three nodes"),
@@ -68,6 +70,7 @@ enum Workload {
       case LATENCY -> StockClientWorkloads.latency(trials);
       case COMMIT -> StockClientWorkloads.commit(trials);
       case TRANSACTIONS -> TransactionWorkload.run(trials);
+      case METRICS -> MetricsWorkload.run(trials);
       case TLS -> TlsWorkload.run(trials);
       case GROUP_COMMIT -> GroupCommitWorkload.run(trials);
       case REPLICATION -> ReplicationWorkload.run(trials);

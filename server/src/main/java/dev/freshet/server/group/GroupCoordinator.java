@@ -38,6 +38,7 @@ import dev.freshet.server.partition.TransactionEnd;
 import dev.freshet.server.runtime.Futures;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -211,6 +212,20 @@ public final class GroupCoordinator implements AutoCloseable {
               error -> new ListedGroups(error, List.of())));
     }
     return Futures.allOf(parts).thenApply(GroupCoordinator::merge);
+  }
+
+  /** One answer for each partition of the coordinator: empty if its state cannot be had now. */
+  public List<CompletableFuture<Optional<List<GroupProgress>>>> progress() {
+    List<CompletableFuture<Optional<List<GroupProgress>>>> parts = new ArrayList<>();
+    for (int partition = 0; partition < coordinator.partitionCount(); partition++) {
+      parts.add(
+          coordinator.submitTo(
+              partition,
+              (state, reply) -> reply.send(Optional.of(state.progress())),
+              error ->
+                  error == Errors.NOT_COORDINATOR ? Optional.of(List.of()) : Optional.empty()));
+    }
+    return parts;
   }
 
   /**

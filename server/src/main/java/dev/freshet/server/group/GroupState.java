@@ -22,6 +22,7 @@ import dev.freshet.server.group.registry.Group;
 import dev.freshet.server.group.registry.GroupListing;
 import dev.freshet.server.group.registry.GroupRegistry;
 import dev.freshet.server.partition.TransactionEnd;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -107,6 +108,15 @@ final class GroupState implements StateMachine<GroupRecord> {
 
   List<GroupListing> list() {
     return groups.all().stream().map(Group::listing).toList();
+  }
+
+  List<GroupProgress> progress() {
+    List<GroupProgress> all = new ArrayList<>();
+    for (Group group : groups.all()) {
+      String id = group.listing().groupId();
+      all.add(new GroupProgress(id, group.rebalances(), offsets.fetch(id, null, null).offsets()));
+    }
+    return all;
   }
 
   Set<String> groupIds() {

@@ -16,7 +16,7 @@ public final class HealthRoute {
           if (!ready.getAsBoolean()) {
             throw new HttpException(
                 HttpResponseStatus.SERVICE_UNAVAILABLE,
-                "The broker is stopping, or is not in touch with its cluster.");
+                "The node is stopping, or is not in touch with its cluster.");
           }
           return Response.json(Map.of("status", "ready"));
         });

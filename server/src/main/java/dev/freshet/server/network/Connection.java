@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.server.api.Peer;
 import dev.freshet.server.api.RefusedRequestException;
+import dev.freshet.server.meter.RequestMeters;
 import dev.freshet.server.security.sasl.SaslSession;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
@@ -139,6 +140,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
     return peer.address();
   }
 
+  String listenerName() {
+    return peer.listenerName();
+  }
+
   Executor loop() {
     return loop;
   }
@@ -169,12 +174,15 @@ final class Connection extends ChannelInboundHandlerAdapter {
     for (Exchange exchange = progressed.poll(); exchange != null; exchange = progressed.poll()) {
       review(exchange);
     }
-    encodeAnswers();
     long turnStartNanos = System.nanoTime();
-    while (framer.hasInput() && mayStartRequest() && startRequest()) {
-      encodeAnswers();
+    long nowNanos =
+        turnStartNanos; // Latencies share these readings, and so cost none of their own.
+    encodeAnswers(nowNanos);
+    while (framer.hasInput() && mayStartRequest() && startRequest(nowNanos)) {
+      nowNanos = System.nanoTime();
+      encodeAnswers(nowNanos);
       noteProgress();
-      if (System.nanoTime() - turnStartNanos > TURN_NANOS) {
+      if (nowNanos - turnStartNanos > TURN_NANOS) {
         wake();
         break;
       }
@@ -206,7 +214,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
     return true;
   }
 
-  private boolean startRequest() {
+  private boolean startRequest(long nowNanos) {
     ByteBuf frame = null;
     try {
       frame = framer.next();
@@ -222,7 +230,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
         return false;
       }
       Exchange exchange =
-          new Exchange(gate == null ? peer : gate.peer(), session, loop, onProgress);
+          new Exchange(gate == null ? peer : gate.peer(), session, loop, onProgress, nowNanos);
       if (!watch.isOver()) {
         exchange.showTo(watch);
       }
@@ -268,13 +276,17 @@ final class Connection extends ChannelInboundHandlerAdapter {
     }
   }
 
-  private void encodeAnswers() {
+  private void encodeAnswers(long nowNanos) {
+    RequestMeters meters = rules.meters();
     while (!exchanges.isEmpty() && exchanges.element().isSettled()) {
       Exchange exchange = exchanges.remove();
       exchangeBytes -= exchange.heldBytes();
       exchangeFileBytes -= exchange.fileBytes();
       Answer answer = exchange.answer();
       try {
+        if (meters != null) {
+          exchange.report(meters, nowNanos);
+        }
         if (answer != null && channel.isActive()) {
           outbox.add(answer, exchange.fileBytes());
         }
@@ -343,6 +355,9 @@ final class Connection extends ChannelInboundHandlerAdapter {
   }
 
   private void fail(Throwable cause) {
+    if (rules.meters() != null && !closing) {
+      rules.meters().droppedConnections().increment();
+    }
     if (cause instanceof RefusedRequestException) {
       rules
           .refusals()

@@ -1,9 +1,11 @@
 package dev.freshet.server.network;
 
 import dev.freshet.server.api.ApiTable;
+import dev.freshet.server.meter.RequestMeters;
 import dev.freshet.server.runtime.Clock;
 import dev.freshet.server.runtime.RareLog;
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /** What all connections of a broker share. */
 record ConnectionRules(
@@ -14,4 +16,5 @@ record ConnectionRules(
     MemoryBudget budget,
     LongAdder requestCount,
     RareLog refusals,
-    Referrals referrals) {}
+    Referrals referrals,
+    @Nullable RequestMeters meters) {}

@@ -8,6 +8,7 @@ import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.BrokerSettings;
 import dev.freshet.server.config.Listener;
 import dev.freshet.server.config.SecurityProtocol;
+import dev.freshet.server.meter.RequestMeters;
 import dev.freshet.server.runtime.Clock;
 import dev.freshet.server.runtime.FileLimit;
 import dev.freshet.server.runtime.RareLog;
@@ -16,6 +17,7 @@ import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelInitializer;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -46,6 +48,7 @@ final class Connections {
   private final AddressLimits addresses = new AddressLimits();
   private volatile @Nullable ConnectionRules rules;
   private volatile Supplier<BrokerConfig> config;
+  private volatile @Nullable RequestMeters meters;
 
   Connections(BrokerConfig initial, Clock clock) {
     this.clock = clock;
@@ -74,7 +77,15 @@ final class Connections {
             current.get().nodeId(), clock, LoggerFactory.getLogger(Referrals.class)::warn);
     rules =
         new ConnectionRules(
-            apis, maxFrameBytes, maxIdleMs, clock, budget, requestCount, refusals, referrals);
+            apis,
+            maxFrameBytes,
+            maxIdleMs,
+            clock,
+            budget,
+            requestCount,
+            refusals,
+            referrals,
+            meters);
     if (maxIdleMs >= 0) {
       closeIdleEvery(Math.max(10, Math.min(maxIdleMs / 4, MAX_IDLE_CHECK_INTERVAL_MS)));
     }
@@ -94,6 +105,17 @@ final class Connections {
       clients.add(connection.clientAddress());
     }
     return clients;
+  }
+
+  void meterWith(RequestMeters meters) {
+    this.meters = meters;
+  }
+
+  Map<String, Integer> countByListener() {
+    Map<String, Integer> counts = new HashMap<>();
+    config.get().listeners().forEach(listener -> counts.put(listener.name(), 0));
+    open.forEach(connection -> counts.merge(connection.listenerName(), 1, Integer::sum));
+    return counts;
   }
 
   long requestCount() {

@@ -9,6 +9,7 @@ import dev.freshet.server.api.Call;
 import dev.freshet.server.api.Peer;
 import dev.freshet.server.api.RefusedRequestException;
 import dev.freshet.server.api.SlicedRecords;
+import dev.freshet.server.meter.RequestMeters;
 import dev.freshet.server.security.acl.Access;
 import dev.freshet.server.security.sasl.SaslSession;
 import java.nio.BufferUnderflowException;
@@ -30,7 +31,9 @@ final class Exchange implements Call {
   private final @Nullable SaslSession session;
   private final Executor loop;
   private final Consumer<Exchange> onProgress;
+  private final long startNanos;
 
+  private short key;
   private short version;
   private int correlationId;
   private String clientId = "";
@@ -53,7 +56,13 @@ final class Exchange implements Call {
   private boolean settled;
   private Referrals.@Nullable Watch watch;
 
-  Exchange(Peer peer, @Nullable SaslSession session, Executor loop, Consumer<Exchange> onProgress) {
+  Exchange(
+      Peer peer,
+      @Nullable SaslSession session,
+      Executor loop,
+      Consumer<Exchange> onProgress,
+      long startNanos) {
+    this.startNanos = startNanos;
     this.peer = peer;
     this.session = session;
     this.loop = loop;
@@ -82,7 +91,7 @@ final class Exchange implements Call {
   }
 
   private CompletableFuture<? extends ApiMessage> route(RequestReader reader, ApiTable apis) {
-    short key = reader.readShort();
+    key = reader.readShort();
     String refusal = session == null ? null : session.whyNot(key);
     if (refusal != null) {
       throw new RefusedRequestException(refusal);
@@ -154,6 +163,15 @@ final class Exchange implements Call {
       answer = token.errorCode() == 0 ? new Answer.BareToken(token) : null;
     } else if (!dropped) {
       answer = Answer.of(correlationId, flexibleAnswerHeader, message, version);
+    }
+  }
+
+  /** Once settled. An answer that is not sent counts too. */
+  void report(RequestMeters meters, long nowNanos) {
+    if (!bareToken) {
+      CompletableFuture<? extends ApiMessage> done = requireNonNull(outcome);
+      meters.answered(
+          key, nowNanos - startNanos, done.isCompletedExceptionally() ? null : done.join());
     }
   }
 

@@ -6,6 +6,7 @@ import dev.freshet.server.api.ApiTable;
 import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.BrokerSettings;
 import dev.freshet.server.config.Listener;
+import dev.freshet.server.meter.RequestMeters;
 import dev.freshet.server.runtime.Clock;
 import dev.freshet.server.runtime.StartupException;
 import io.netty.bootstrap.ServerBootstrap;
@@ -146,6 +147,15 @@ public final class NetworkServer implements AutoCloseable {
     for (Channel listener : bound.values()) {
       listener.config().setAutoRead(true);
     }
+  }
+
+  /** Must come before {@link #serve}. */
+  public void meterWith(RequestMeters meters) {
+    connections.meterWith(meters);
+  }
+
+  public Map<String, Integer> connectionsByListener() {
+    return connections.countByListener();
   }
 
   /** The event loops. */

@@ -1,5 +1,6 @@
 package dev.freshet.server.partition;
 
+import dev.freshet.server.meter.Latencies;
 import dev.freshet.server.runtime.Clock;
 import dev.freshet.storage.log.Log;
 import dev.freshet.storage.log.LogEnd;
@@ -7,6 +8,7 @@ import java.io.IOException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides when a partition syncs. At most one sync is under way, and the next covers all that
@@ -21,16 +23,18 @@ final class GroupCommit {
   private final Partition partition;
   private final Executor syncPool;
   private final Clock clock;
+  private final @Nullable Latencies syncTimes;
   private final AtomicBoolean syncing = new AtomicBoolean();
 
   /** The {@code flush.ms} under which a timer is pending, or -1. */
   private final AtomicLong timedForMs = new AtomicLong(-1);
 
-  GroupCommit(Partition partition, Executor syncPool, Clock clock) {
+  GroupCommit(Partition partition, PartitionTools tools) {
     this.partition = partition;
     log = partition.log();
-    this.syncPool = syncPool;
-    this.clock = clock;
+    syncPool = tools.syncPool();
+    clock = tools.clock();
+    syncTimes = tools.syncTimes();
   }
 
   /**
@@ -56,7 +60,7 @@ final class GroupCommit {
   void storeNow() throws IOException {
     long unsynced = log.end().offset() - log.syncedEnd().offset();
     if (unsynced >= partition.settings().flushMessages() || log.hasLooseGap()) {
-      log.sync();
+      syncLog();
     } else {
       afterAppend(Runnable::run);
     }
@@ -84,9 +88,19 @@ final class GroupCommit {
     }
   }
 
+  private LogEnd syncLog() throws IOException {
+    if (syncTimes == null || log.end().offset() == log.syncedEnd().offset()) {
+      return log.sync();
+    }
+    long startNanos = System.nanoTime();
+    LogEnd synced = log.sync();
+    syncTimes.add(System.nanoTime() - startNanos);
+    return synced;
+  }
+
   private boolean sync() {
     try {
-      partition.storedUpTo(log.sync());
+      partition.storedUpTo(syncLog());
       return true;
     } catch (IOException e) {
       if (!log.isOnline()) {

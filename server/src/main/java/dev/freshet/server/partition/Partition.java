@@ -3,6 +3,7 @@ package dev.freshet.server.partition;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.server.metadata.PartitionImage;
+import dev.freshet.server.meter.Traffic;
 import dev.freshet.server.runtime.Clock;
 import dev.freshet.storage.batch.LogRecord;
 import dev.freshet.storage.batch.RecordBatch;
@@ -51,6 +52,7 @@ public final class Partition {
   private final Clock clock;
   private final HighWatermark highWatermark;
   private final GroupCommit commit;
+  private final @Nullable Traffic traffic;
 
   /** Null on a follower, and on a single node, which commits whatever it has stored. */
   private final @Nullable Leadership leadership;
@@ -66,7 +68,9 @@ public final class Partition {
       Role role,
       PartitionImage image,
       PartitionSettings settings,
-      PartitionTools tools) {
+      PartitionTools tools,
+      @Nullable Traffic traffic) {
+    this.traffic = traffic;
     this.log = log;
     this.role = role;
     this.image = image;
@@ -79,12 +83,14 @@ public final class Partition {
         role == Role.LEADER && settings.log().replicated()
             ? new Leadership(nodeId, log, reader, highWatermark, image)
             : null;
-    commit = new GroupCommit(this, tools.syncPool(), clock);
+    commit = new GroupCommit(this, tools);
   }
 
   /** Appends a valid batch, blocking, and starts to commit it. */
   public AppendResult append(RecordBatch batch, Origin origin) throws IOException {
+    long endBefore = log.end().offset();
     AppendResult result = log.append(batch, origin, epochToWriteIn(), clock.wallMs());
+    count(batch, result, endBefore);
     afterAppend(batch, Runnable::run);
     return result;
   }
@@ -92,11 +98,23 @@ public final class Partition {
   /** As {@link #append}, on an event loop: null if the append might block. */
   public @Nullable AppendResult tryAppend(
       RecordBatch batch, Origin origin, long nowMs, Executor loop) throws IOException {
+    long endBefore = log.end().offset();
     AppendResult result = log.tryAppend(batch, origin, epochToWriteIn(), nowMs);
     if (result != null) {
+      count(batch, result, endBefore);
       afterAppend(batch, loop);
     }
     return result;
+  }
+
+  /** A retry is told where its batch lies already, which is before the end. */
+  private void count(RecordBatch batch, AppendResult result, long endBefore) {
+    if (traffic != null
+        && result instanceof AppendResult.Stored stored
+        && stored.baseOffset() >= endBefore
+        && !batch.isControl()) {
+      traffic.appended(batch.recordCount(), batch.sizeBytes());
+    }
   }
 
   /** The log refuses an epoch that is over, under its lock. */
@@ -235,6 +253,11 @@ public final class Partition {
 
   public PartitionSettings settings() {
     return settings;
+  }
+
+  /** Null on a broker without metrics. */
+  public @Nullable Traffic traffic() {
+    return traffic;
   }
 
   public Log log() {

@@ -1,6 +1,7 @@
 package dev.freshet.server.partition;
 
 import dev.freshet.server.metadata.PartitionImage;
+import dev.freshet.server.meter.Traffic;
 import dev.freshet.storage.log.Log;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.common.protocol.Errors;
@@ -13,13 +14,15 @@ import org.jspecify.annotations.Nullable;
 final class Replica {
   private final int nodeId;
   private final PartitionTools tools;
+  private final @Nullable Traffic traffic;
   private volatile Partition current;
 
   Replica(
       int nodeId, Log log, PartitionImage image, PartitionSettings settings, PartitionTools tools) {
     this.nodeId = nodeId;
     this.tools = tools;
-    current = new Partition(nodeId, log, Partition.Role.IDLE, image, settings, tools);
+    traffic = tools.syncTimes() == null ? null : new Traffic();
+    current = new Partition(nodeId, log, Partition.Role.IDLE, image, settings, tools, traffic);
   }
 
   Partition current() {
@@ -34,7 +37,7 @@ final class Replica {
       return null;
     }
     current.end(Errors.NOT_LEADER_OR_FOLLOWER);
-    var next = new Partition(nodeId, current.log(), role, image, settings, tools);
+    var next = new Partition(nodeId, current.log(), role, image, settings, tools, traffic);
     next.update(image, settings, minInSync);
     current = next;
     return next;
@@ -53,7 +56,8 @@ final class Replica {
             follower.role(),
             follower.image(),
             follower.settings(),
-            tools);
+            tools,
+            traffic);
     return current;
   }
 

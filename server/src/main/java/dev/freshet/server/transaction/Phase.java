@@ -20,6 +20,11 @@ public enum Phase {
     return label;
   }
 
+  /** Whether it may hold back consumers that read only what is committed. */
+  public boolean isOpen() {
+    return this == ONGOING || isPrepared();
+  }
+
   /** Whether the outcome is decided, but markers may be missing. */
   public boolean isPrepared() {
     return this == PREPARE_COMMIT || this == PREPARE_ABORT;

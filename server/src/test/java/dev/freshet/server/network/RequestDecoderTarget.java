@@ -58,7 +58,8 @@ public final class RequestDecoderTarget {
       return;
     }
     try {
-      new Exchange(null, null, Runnable::run, exchange -> {}).start(ByteBuffer.wrap(frame), TABLE);
+      new Exchange(null, null, Runnable::run, exchange -> {}, 0)
+          .start(ByteBuffer.wrap(frame), TABLE);
     } catch (RefusedRequestException refused) {
       return;
     }

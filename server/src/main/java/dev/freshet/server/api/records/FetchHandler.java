@@ -8,6 +8,7 @@ import dev.freshet.server.api.Handler;
 import dev.freshet.server.api.Peer;
 import dev.freshet.server.config.BrokerSettings;
 import dev.freshet.server.metadata.MetadataImage;
+import dev.freshet.server.meter.Traffic;
 import dev.freshet.server.runtime.Clock;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -83,6 +84,10 @@ final class FetchHandler implements Handler<FetchRequestData> {
     FetchableTopicResponse topic = null;
     for (FetchResult.Item item : result.items) {
       FetchKey key = item.key();
+      Traffic traffic = item.partition() == null ? null : item.partition().traffic();
+      if (traffic != null && !terms.fromFollower() && item.data().records().sizeInBytes() > 0) {
+        traffic.fetched(item.data().records().sizeInBytes());
+      }
       boolean news = session == null || session.noteSending(key, item.data(), terms.fromFollower());
       if (news || !plan.incremental()) {
         if (topic == null || !key.isOfTopic(topic.topic(), topic.topicId())) {

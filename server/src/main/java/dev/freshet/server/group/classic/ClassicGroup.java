@@ -160,6 +160,11 @@ final class ClassicGroup implements Group {
   }
 
   @Override
+  public int rebalances() {
+    return generation;
+  }
+
+  @Override
   public boolean isRebalancing() {
     return phase == Phase.JOINING || phase == Phase.SYNCING;
   }

@@ -160,6 +160,11 @@ final class ConsumerGroup implements Group {
 
   /** Subscriptions are known at all times, unlike those of a classic group. */
   @Override
+  public int rebalances() {
+    return epoch - FIRST_EPOCH;
+  }
+
+  @Override
   public boolean isRebalancing() {
     return false;
   }

@@ -20,6 +20,11 @@ public interface Group {
   /** Whether its members are about to change what they consume. */
   boolean isRebalancing();
 
+  /** How often its assignment has been made anew, over its whole life. */
+  default int rebalances() {
+    return 0;
+  }
+
   /** Tells which topics its members may be consuming; null if they are not consumers at all. */
   @Nullable Predicate<String> subscribedTopics();
 
