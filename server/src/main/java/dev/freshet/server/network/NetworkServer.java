@@ -173,6 +173,10 @@ public final class NetworkServer implements AutoCloseable {
   /** Closes the listeners and every connection, and waits for the event loops to end. */
   @Override
   public void close() {
+    // First, or a client that connects just now is handed to a loop that has stopped.
+    for (Channel listener : bound.values()) {
+      listener.close().awaitUninterruptibly();
+    }
     loops.shutdownGracefully(0, 10, TimeUnit.SECONDS).awaitUninterruptibly();
   }
 }
