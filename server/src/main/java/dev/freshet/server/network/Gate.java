@@ -52,10 +52,11 @@ final class Gate extends ChannelInboundHandlerAdapter {
     if (live != null) {
       tls = live.current();
       engine = tls.newServerEngine();
-      var handler = new SslHandler(engine, this::computeForHandshake);
+      var steps = new HandshakeSteps(channel, security.computing());
+      var handler = new SslHandler(engine, step -> computeForHandshake(step, steps));
       handler.setHandshakeTimeoutMillis(0); // The deadline covers it.
       handler.setWrapDataSize(0); // Answers come gathered; gathering them again costs a copy.
-      channel.pipeline().addLast(handler, new RegionCopier());
+      channel.pipeline().addLast(steps, handler, new RegionCopier());
     }
     channel.pipeline().addLast(this);
   }
@@ -128,11 +129,11 @@ final class Gate extends ChannelInboundHandlerAdapter {
   }
 
   /** A second handshake would let a client burn CPU at will, and swap its certificate. */
-  private void computeForHandshake(Runnable step) {
+  private void computeForHandshake(Runnable step, Executor steps) {
     if (passes && engine != null && !engine.getSession().getProtocol().equals("TLSv1.3")) {
       refuse("the client asks to renegotiate TLS");
     } else {
-      security.computing().execute(step);
+      steps.execute(step);
     }
   }
 
