@@ -80,7 +80,9 @@ public final class AccessSettings {
     @Nullable Set<String> read(String text) {
       Set<String> principals = new TreeSet<>();
       for (String part : text.split(";", -1)) {
-        if (part.contains(":")) {
+        if (part.replace(" ", "").contains(",User:")) {
+          return null;
+        } else if (part.contains(":")) {
           principals.add(part.strip());
         } else if (!part.isBlank()) {
           return null;

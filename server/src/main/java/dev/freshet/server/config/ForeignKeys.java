@@ -45,6 +45,7 @@ final class ForeignKeys {
   static void refuseUnsafe(Map<String, String> settings) throws ConfigException {
     for (Map.Entry<String, String> entry : settings.entrySet()) {
       refuseIfUnsafe(entry.getKey(), entry.getValue().strip());
+      PlugIns.refuseUnread(entry.getKey(), entry.getValue().strip());
     }
   }
 
@@ -54,6 +55,9 @@ final class ForeignKeys {
     var ignored = new ArrayList<String>();
     for (Map.Entry<String, String> entry : settings.entrySet()) {
       ListenerKey ofListener = ListenerKey.parse(entry.getKey());
+      if (ofListener != null) {
+        ofListener.requireLowerCase(listeners);
+      }
       if (ofListener != null && listeners.isPrefixName(ofListener.listener())) {
         ofListener.setting().parse(entry.getValue());
       } else if (BrokerSettings.TABLE.find(entry.getKey()) == null) {
@@ -65,13 +69,26 @@ final class ForeignKeys {
     }
     // Values stay out of the log: an unknown key may hold a password.
     var line = new StringJoiner(", ", "Ignoring settings that have no meaning in Freshet: ", "");
+    int hidden = 0;
     for (String key : ignored.subList(0, Math.min(ignored.size(), MAX_NAMED_KEYS))) {
-      line.add(withSuggestion(key));
+      if (isBase64(key) && likelyMeant(key) == null) {
+        hidden++;
+      } else {
+        line.add(withSuggestion(key));
+      }
+    }
+    if (hidden > 0) {
+      line.add(hidden + " that look like lines of PEM text (end each with a backslash)");
     }
     if (ignored.size() > MAX_NAMED_KEYS) {
       line.add("and " + (ignored.size() - MAX_NAMED_KEYS) + " more");
     }
     return List.of(line.toString());
+  }
+
+  /** Each line of a private key that was pasted as it is becomes a key of the file. */
+  private static boolean isBase64(String key) {
+    return key.matches("[A-Za-z0-9+/]++") && !key.matches("[a-z]++");
   }
 
   /** The key, fit for a message, and after it the broker setting that was likely meant. */

@@ -114,10 +114,9 @@ public final class ListenerConfig {
   public void requireBuiltIn(Setting<Optional<String>> setting, String... simpleNames)
       throws ConfigException {
     String type = get(setting).orElse("");
-    if (!type.isEmpty()
-        && !List.of(simpleNames).contains(type.substring(type.lastIndexOf('.') + 1))) {
-      throw ConfigException.unsupported(
-          keyOf(setting), type, "Freshet loads no plug-ins. Remove the setting to run without");
+    String simpleName = type.substring(type.lastIndexOf('.') + 1);
+    if (!type.isEmpty() && !(PlugIns.isKafkas(type) && List.of(simpleNames).contains(simpleName))) {
+      throw PlugIns.refusal(keyOf(setting), type);
     }
   }
 }

@@ -1,5 +1,7 @@
 package dev.freshet.server.config;
 
+import static dev.freshet.server.config.ConfigException.printable;
+
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +39,21 @@ record ListenerKey(String key, String listener, Setting<?> general) {
   static @Nullable Setting<?> find(String name) {
     Setting<?> setting = SslSettings.TABLE.find(name);
     return setting != null ? setting : SaslSettings.TABLE.find(name);
+  }
+
+  /**
+   * Kafka passes over any other spelling, and the listener goes without what it was meant to have.
+   */
+  void requireLowerCase(Listeners listeners) throws ConfigException {
+    String lower = key.toLowerCase(Locale.ROOT);
+    if (!key.equals(lower) && listeners.isPrefixName(listener.toLowerCase(Locale.ROOT))) {
+      throw new ConfigException(
+          "Cannot use "
+              + printable(key)
+              + ": write it in lower case, as "
+              + printable(lower)
+              + ".");
+    }
   }
 
   /** A setting of this key's name, with the general one's type. */

@@ -59,7 +59,8 @@ final class Jaas {
       String name = sectionNames.stream().filter(sections::containsKey).findFirst().orElse("");
       var options = new HashMap<String, String>();
       for (LoginModule module : sections.getOrDefault(name, List.of())) {
-        if (module.serves(mechanism)) {
+        // A Kerberos module serves only GSSAPI, which no listener here offers.
+        if (!module.isKerberos() && builtIn(module, source).serves(mechanism)) {
           for (Map.Entry<String, String> option : module.options().entrySet()) {
             options.putIfAbsent(option.getKey(), expanded(option.getKey(), option.getValue()));
           }
@@ -74,7 +75,7 @@ final class Jaas {
   }
 
   private static LoginModule builtIn(LoginModule module, String key) throws ConfigException {
-    if (module.className().endsWith("Krb5LoginModule")) {
+    if (module.isKerberos()) {
       throw new ConfigException("Cannot honour " + key + ": Freshet has no Kerberos.");
     }
     if (SaslListener.MECHANISMS.stream().noneMatch(module::serves)) {

@@ -18,13 +18,14 @@ class JaasTest {
       """
       // Users of all listeners.
       KafkaServer {
-        a.ScramLoginModule required username="other";
-        a.PlainLoginModule REQUIRED /* no more */
+        com.sun.security.auth.module.Krb5LoginModule required useKeyTab=true;
+        org.apache.kafka.common.security.scram.ScramLoginModule required username="other";
+        org.apache.kafka.common.security.plain.PlainLoginModule REQUIRED /* no more */
           username = admin
           user_admin="a\\"b\\\\c//d"
           user_zoë='${java.specification.vendor}';
       };
-      outside.KafkaServer { a.PlainLoginModule required user_guest=1234; };
+      outside.KafkaServer { PlainLoginModule required user_guest=1234; };
       """;
 
   @TempDir private Path folder;
@@ -57,6 +58,7 @@ class JaasTest {
           KafkaServer { M required a="hunter2"; }                     | after the closing brace
           KafkaServer { M required; }; KafkaServer { M required; };   | not used before
           KafkaServer { PlainLoginModule required a="${hunter2}"; };  | system property
+          KafkaServer { my.PlainLoginModule required a="hunter2"; };  | no plug-ins
           """)
   void aMistakeIsPlacedAndNotQuoted(String text, String message) throws Exception {
     String file = write(text);
