@@ -43,10 +43,14 @@ public final class Credentials {
     }
   }
 
+  /** Cancelling the outcome spares the hashing, if that has not begun. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The caller has the outcome.
   public CompletableFuture<Optional<String>> checkPassword(
       String user, String password, InetSocketAddress client) {
-    return CompletableFuture.supplyAsync(() -> judge(user, password), tools.computing())
-        .thenCompose(step -> conclude(step, client));
+    var judged = CompletableFuture.supplyAsync(() -> judge(user, password), tools.computing());
+    var outcome = judged.thenCompose(step -> conclude(step, client));
+    outcome.whenComplete((principal, failure) -> judged.cancel(false));
+    return outcome;
   }
 
   public CompletableFuture<Optional<String>> checkToken(String token, InetSocketAddress client) {

@@ -33,6 +33,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
 
 /** Checks a JWT's signature, issuer, audience and times. Safe for any thread. */
 @SuppressWarnings("JavaUtilDate") // The library's type for times.
@@ -42,6 +44,17 @@ final class TokenVerifier {
 
   private static final Refused NOT_SIGNED_BY_A_KNOWN_KEY =
       refusal("no RSA or EC key of the JWKS fits the token's signature");
+
+  private static final Refused TOO_MANY = refusal("too many tokens are waiting to be checked");
+
+  /** Senders can leave without their tokens, so the limit on connections does not bound those. */
+  static final int ROOM_BYTES = 32 << 20;
+
+  private static final int BYTES_PER_CHECK = 1024;
+
+  // Apart, so that forged tokens which wait for a fetch do not keep out the good ones.
+  private final Semaphore roomToCheck = new Semaphore(ROOM_BYTES);
+  private final Semaphore roomToWait = new Semaphore(ROOM_BYTES);
 
   private final LoginTools tools;
   private final SigningKeys keys;
@@ -92,12 +105,32 @@ final class TokenVerifier {
 
   /** A signature that no known key fits may be of a new key, and so waits for the next fetch. */
   CompletableFuture<Step> verify(String token) {
-    return CompletableFuture.supplyAsync(() -> judge(token, keys.current()), tools.computing())
+    return within(
+            roomToCheck,
+            token,
+            TOO_MANY,
+            () ->
+                CompletableFuture.supplyAsync(
+                    () -> judge(token, keys.current()), tools.computing()))
         .thenCompose(
             step ->
-                step.equals(NOT_SIGNED_BY_A_KNOWN_KEY)
-                    ? keys.fetched().thenApplyAsync(fresh -> judge(token, fresh), tools.computing())
-                    : completedFuture(step));
+                step.equals(NOT_SIGNED_BY_A_KNOWN_KEY) ? afterFetch(token) : completedFuture(step));
+  }
+
+  private CompletableFuture<Step> afterFetch(String token) {
+    return within(
+        roomToWait,
+        token,
+        NOT_SIGNED_BY_A_KNOWN_KEY,
+        () -> keys.fetched().thenApplyAsync(fresh -> judge(token, fresh), tools.computing()));
+  }
+
+  private static CompletableFuture<Step> within(
+      Semaphore room, String token, Refused ifFull, Supplier<CompletableFuture<Step>> check) {
+    int bytes = token.length() + BYTES_PER_CHECK;
+    return room.tryAcquire(bytes)
+        ? check.get().whenComplete((step, failure) -> room.release(bytes))
+        : completedFuture(ifFull);
   }
 
   private Step judge(String token, JWKSet knownKeys) {

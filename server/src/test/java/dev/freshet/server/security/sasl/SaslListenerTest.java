@@ -21,12 +21,14 @@ import dev.freshet.server.runtime.RareLog;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -100,6 +102,7 @@ class SaslListenerTest {
           sasl.enabled.mechanisms             | PLAIN,GSSAPI          | no Kerberos
           sasl.enabled.mechanisms             | plain                 | choose among PLAIN
           sasl.server.callback.handler.class  | com.example.Ldap      | no plug-ins
+          sasl.server.callback.handler.class  | my.PlainServerCallbackHandler | no plug-ins
           sasl.oauthbearer.jwks.endpoint.url  | ''                    | no unsigned tokens
           sasl.oauthbearer.jwks.endpoint.url  | jwks.json             | https, http or file
           sasl.oauthbearer.jwks.endpoint.url  | file:/none            | no such file
@@ -138,6 +141,33 @@ class SaslListenerTest {
   }
 
   @Test
+  void aPasswordIsNotHashedOnceNobodyWaitsForTheOutcome() throws Exception {
+    var queued = new ArrayList<Runnable>();
+    var lookups = new AtomicInteger();
+    var busy =
+        new LoginTools(
+            () -> {
+              lookups.incrementAndGet();
+              return tools.scramUsers().get();
+            },
+            clock,
+            tools.random(),
+            queued::add,
+            tools.fetching(),
+            tools.failures());
+    var credentials = new Credentials(List.of(listener()), busy, 0);
+
+    credentials.checkPassword("a=b", "scram", CLIENT).cancel(false);
+    queued.remove(0).run();
+    assertThat(lookups).hasValue(0);
+
+    var awaited = credentials.checkPassword("a=b", "scram", CLIENT);
+    queued.remove(0).run();
+    assertThat(awaited.join()).contains("User:a=b");
+    assertThat(lookups).hasPositiveValue();
+  }
+
+  @Test
   void httpAcceptsWhatAnyMechanismWouldAndDelaysTheRest() throws Exception {
     var credentials = new Credentials(List.of(listener()), tools, 100);
 
@@ -155,6 +185,21 @@ class SaslListenerTest {
     assertThat(failures).noneMatch(CompletableFuture::isDone);
     clock.advance(1);
     assertThat(failures).allMatch(failure -> Optional.empty().equals(failure.getNow(null)));
+  }
+
+  @Test
+  void tokensThatWaitForAFetchTakeBoundedMemoryAndKeepNobodyOut() throws Exception {
+    TokenVerifier verifier = listener().tokens;
+    String forged = "eyJhbGciOiJSUzI1NiJ9.e30." + "A".repeat(TokenVerifier.ROOM_BYTES / 2);
+
+    var waiting = verifier.verify(forged);
+    assertThat(waiting).isNotDone();
+    assertThat(verifier.verify(forged).getNow(null)).isInstanceOf(Login.Refused.class);
+    assertThat(verifier.verify(token(key)).getNow(null)).isInstanceOf(Login.Accepted.class);
+
+    clock.advance(1000);
+    assertThat(waiting).isDone();
+    assertThat(verifier.verify(forged)).isNotDone();
   }
 
   @Test
