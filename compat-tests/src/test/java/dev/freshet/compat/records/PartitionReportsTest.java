@@ -73,10 +73,14 @@ class PartitionReportsTest {
 
   @Test
   void tellsEachIdempotentProducersLastWrite() {
-    long now = System.currentTimeMillis();
+    long lastTimestamp = System.currentTimeMillis() - 60_000;
     long producerId = log.client().newProducerId();
     log.append(Batch.of("not idempotent"));
-    log.append(Batch.of("a", "b").producer(producerId, 3, 0));
+    log.append(
+        Batch.of()
+            .add(lastTimestamp - 1, null, "a")
+            .add(lastTimestamp, null, "b")
+            .producer(producerId, 3, 0));
     var request = new DescribeProducersRequestData();
     request
         .topics()
@@ -84,9 +88,6 @@ class PartitionReportsTest {
 
     DescribeProducersResponseData answer = log.client().call(request, 0);
 
-    long lastTimestamp =
-        answer.topics().get(0).partitions().get(0).activeProducers().get(0).lastTimestamp();
-    assertThat(lastTimestamp).isBetween(now, System.currentTimeMillis());
     var expected =
         new ProducerState()
             .setProducerId(producerId)

@@ -9,6 +9,8 @@ import java.util.List;
  * their producer.
  *
  * @param batches its latest batches in the current epoch, oldest first
+ * @param lastTimestamp that of its latest batch, which all replicas agree on. Snapshots do not keep
+ *     it, so after a restart it may be the broker's time
  * @param transactionOffset where its open transaction begins, or -1
  * @param markerOffset where its latest marker is, or -1 if it has had none since the log was opened
  * @param coordinatorEpoch that of its latest marker, or -1
@@ -18,6 +20,7 @@ public record ProducerState(
     short epoch,
     List<Batch> batches,
     long lastUsedMs,
+    long lastTimestamp,
     long transactionOffset,
     long markerOffset,
     int coordinatorEpoch) {
@@ -36,7 +39,7 @@ public record ProducerState(
   }
 
   static ProducerState unknown(long producerId) {
-    return new ProducerState(producerId, (short) -1, List.of(), -1, -1, -1, -1);
+    return new ProducerState(producerId, (short) -1, List.of(), -1, -1, -1, -1, -1);
   }
 
   public Batch last() {
@@ -49,7 +52,11 @@ public record ProducerState(
 
   /** After a batch of data; a coordinator's has no sequence, and is not remembered. */
   ProducerState with(
-      short nextEpoch, Batch next, long nextTransactionOffset, int nextCoordinatorEpoch) {
+      short nextEpoch,
+      Batch next,
+      long timestamp,
+      long nextTransactionOffset,
+      int nextCoordinatorEpoch) {
     List<Batch> kept = new ArrayList<>(REMEMBERED_BATCHES);
     if (next.lastSequence() >= 0) {
       if (nextEpoch == epoch) {
@@ -62,6 +69,7 @@ public record ProducerState(
         nextEpoch,
         kept,
         next.appendTimeMs(),
+        timestamp,
         nextTransactionOffset,
         markerOffset,
         nextCoordinatorEpoch);
@@ -74,6 +82,7 @@ public record ProducerState(
         nextEpoch,
         nextEpoch == epoch ? batches : List.of(),
         nowMs,
+        batch.maxTimestamp(),
         -1,
         batch.baseOffset(),
         markersEpoch);

@@ -64,7 +64,12 @@ public final class Producers {
             lastSequence, batch.lastOffset(), batch.lastOffsetDelta(), appendTimeMs);
     states.put(
         state.producerId(),
-        state.with(batch.producerEpoch(), stored, transactionOffset, state.coordinatorEpoch()));
+        state.with(
+            batch.producerEpoch(),
+            stored,
+            batch.maxTimestamp(),
+            transactionOffset,
+            state.coordinatorEpoch()));
     return null;
   }
 
@@ -113,7 +118,9 @@ public final class Producers {
       int coordinatorEpoch,
       long transactionOffset) {
     states.put(
-        producerId, stateOf(producerId).with(epoch, batch, transactionOffset, coordinatorEpoch));
+        producerId,
+        stateOf(producerId)
+            .with(epoch, batch, batch.appendTimeMs(), transactionOffset, coordinatorEpoch));
     if (transactionOffset >= 0) {
       unstable().begin(LogEnd.unlocated(transactionOffset));
     }

@@ -78,7 +78,7 @@ final class DescribeProducersHandler implements Handler<DescribeProducersRequest
                   .setProducerId(state.producerId())
                   .setProducerEpoch(state.epoch())
                   .setLastSequence(state.last().lastSequence())
-                  .setLastTimestamp(state.lastUsedMs())
+                  .setLastTimestamp(state.lastTimestamp())
                   .setCoordinatorEpoch(state.coordinatorEpoch())
                   .setCurrentTxnStartOffset(state.transactionOffset()));
     }
