@@ -47,7 +47,7 @@ public final class Waits {
     if (members < 0) {
       throw ControlException.invalid("A number of members cannot be negative.");
     }
-    return await(
+    return until(
         "group %s to be stable with %d member%s"
             .formatted(quoted(groupId), members, members == 1 ? "" : "s"),
         timeout,
@@ -65,7 +65,7 @@ public final class Waits {
    * @param topics if empty, all that the group subscribes to, is assigned or has offsets in
    */
   public List<Position> noLag(String groupId, Collection<String> topics, Duration timeout) {
-    return await(
+    return until(
         "group " + quoted(groupId) + " to have no lag",
         timeout,
         look -> {
@@ -93,7 +93,7 @@ public final class Waits {
     }
     TopicRecords records = new TopicRecords(nodes);
     Tally tally = new Tally(query, count);
-    return await(
+    return until(
         "%d %srecord%s in topic %s"
             .formatted(
                 count,
@@ -119,7 +119,7 @@ public final class Waits {
 
   /** Until a fault has hit at least so many requests. */
   public void hits(ActiveFault fault, long count, Duration timeout) {
-    await(
+    until(
         "fault %d to hit %d time%s".formatted(fault.id(), count, count == 1 ? "" : "s"),
         timeout,
         look -> {
@@ -131,7 +131,7 @@ public final class Waits {
         });
   }
 
-  private <T> T await(String goal, Duration timeout, Function<Look, @Nullable T> attempt) {
+  private <T> T until(String goal, Duration timeout, Function<Look, @Nullable T> attempt) {
     Patience patience = new Patience(timeout);
     Look look = new Look();
     do {
@@ -153,9 +153,11 @@ public final class Waits {
     } catch (ControlException e) {
       sightings.line(String.valueOf(e.getMessage()));
     }
-    throw new ControlException(
-        Reason.TIMED_OUT,
-        "Waited " + timeout.toMillis() + " ms in vain for " + goal + "." + sightings);
+    String outcome =
+        wanted.getAsBoolean()
+            ? "Waited " + timeout.toMillis() + " ms in vain for "
+            : "Was interrupted while waiting for ";
+    throw new ControlException(Reason.TIMED_OUT, outcome + goal + "." + sightings);
   }
 
   private GroupReport describe(String groupId) {

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.freshet.server.controls.ControlException.Reason;
 import dev.freshet.server.controls.StoredRecord.Status;
+import dev.freshet.server.security.acl.Access;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -192,5 +193,14 @@ final class WaitsTest {
     assertThat(controls.read(RecordQuery.of("orders").limit(10)).truncated()).isFalse();
     assertThatThrownBy(() -> controls.read(RecordQuery.of("orders").partition(2)))
         .hasMessage("There is no partition 'orders-2'.");
+  }
+
+  @Test
+  void aWaitThatIsCutShortDoesNotClaimItsWholeTime() {
+    Waits abandoned = lab.controls().awaitFor(Access.ALL, () -> false);
+
+    assertThatThrownBy(() -> abandoned.stable("billing", 1, Duration.ofHours(1)))
+        .hasMessageStartingWith("Was interrupted while waiting for group 'billing'")
+        .hasMessageContaining("There is no group 'billing'.");
   }
 }
