@@ -324,7 +324,7 @@ class SaslTest {
 
     assertThat(listTopics("SCRAM-SHA-512", SECRET).lines()).contains(topic);
     assertThat(listTopics("PLAIN", "hunter2").failure())
-        .contains("Invalid username or password")
+        .contains("Cannot connect to", "Invalid username or password")
         .doesNotContain("hunter2");
   }
 

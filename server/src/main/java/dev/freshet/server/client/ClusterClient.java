@@ -15,6 +15,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import javax.net.ssl.SSLException;
+import javax.security.sasl.SaslException;
 import org.apache.kafka.common.message.FindCoordinatorRequestData;
 import org.apache.kafka.common.message.FindCoordinatorResponseData;
 import org.apache.kafka.common.message.MetadataRequestData;
@@ -151,8 +152,7 @@ public final class ClusterClient implements AutoCloseable {
 
   private static RequestFailure failure(BrokerAddress broker, Throwable cause, long waitMs) {
     // Another try would only add to the failed logins in the broker's log.
-    if (cause.getCause() instanceof SSLException
-        || String.valueOf(cause.getMessage()).startsWith("the login with")) {
+    if (cause.getCause() instanceof SSLException || cause instanceof SaslException) {
       return new RequestFailure(
           Errors.SASL_AUTHENTICATION_FAILED,
           "Cannot connect to " + broker + ": " + cause.getMessage());

@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import javax.security.sasl.SaslException;
 import org.apache.kafka.common.message.SaslAuthenticateRequestData;
 import org.apache.kafka.common.message.SaslAuthenticateResponseData;
 import org.apache.kafka.common.message.SaslHandshakeRequestData;
@@ -142,7 +143,7 @@ final class LoginKeeper extends ChannelOutboundHandlerAdapter {
             return step.call();
           } catch (Exception e) {
             throw new CompletionException(
-                new IOException(
+                new SaslException(
                     "the login with " + client.mechanism() + " failed: " + e.getMessage(), e));
           }
         },
