@@ -53,7 +53,7 @@ final class ControllerListener implements AutoCloseable {
                     : new InetSocketAddress(address.host(), address.port()))
             .bossEventLoopGroup(loop.group())
             .workerEventLoopGroup(loop.group())
-            .channelType(NioServerSocketChannel.class)
+            .channelFactory(this::newSocket)
             .withOption(ChannelOption.SO_REUSEADDR, true)
             .withChildOption(ChannelOption.ALLOCATOR, new UnpooledByteBufAllocator(false))
             .directExecutor()
@@ -76,6 +76,14 @@ final class ControllerListener implements AutoCloseable {
                   : ": " + reason + ". Set listeners to an address that this user may bind."),
           e);
     }
+  }
+
+  private NioServerSocketChannel newSocket() {
+    var socket = new NioServerSocketChannel();
+    if (tls != null) {
+      socket.pipeline().addLast(tls.plaintextWatch());
+    }
+    return socket;
   }
 
   private ServerCall.Listener<byte[]> accept(Call call, ServerCall<byte[], byte[]> stream) {

@@ -97,6 +97,10 @@ public final class ControllerTls {
     return client;
   }
 
+  PlaintextWatch plaintextWatch() {
+    return new PlaintextWatch(log);
+  }
+
   /** Names the user of each connection once, when its handshake is done. */
   ServerTransportFilter identifier() {
     return new ServerTransportFilter() {
