@@ -86,7 +86,7 @@ final class HttpSite implements Supplier<HttpServer> {
             .filter(ListenerConfig::authenticates)
             .toList();
     return new Gate(
-        guarded.isEmpty() ? null : logins.credentials(),
+        guarded.isEmpty() ? null : logins::credentials,
         tls,
         certificateJudges(guarded),
         authorizer,

@@ -31,6 +31,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
+import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,7 +51,7 @@ final class Logins implements AutoCloseable {
   private final WorkerPool computing;
   private final WorkerPool fetching;
   private final RareLog failures;
-  private final List<SaslListener> saslListeners = new ArrayList<>();
+  private final List<ListenerSecurity> secured = new ArrayList<>();
   private volatile BrokerConfig config;
   private volatile @Nullable Certificates certificates;
   private @Nullable Controller controller;
@@ -126,8 +127,18 @@ final class Logins implements AutoCloseable {
     }
   }
 
-  /** Checks what comes over HTTP against the SASL listeners. Only after {@link #secure}. */
-  Credentials credentials() {
+  /**
+   * Checks what comes over HTTP against the SASL listeners that a client with this TLS, or none,
+   * would get through to. Only after {@link #secure}.
+   */
+  Credentials credentials(@Nullable SSLSession client) {
+    List<SaslListener> saslListeners = new ArrayList<>();
+    for (ListenerSecurity listener : secured) {
+      LiveTls tls = listener.tls();
+      if (listener.sasl() != null && (tls == null || tls.current().isSatisfiedBy(client))) {
+        saslListeners.add(listener.sasl());
+      }
+    }
     long delayMs = config.ofListener("HTTP").get(SaslSettings.FAILED_AUTHENTICATION_DELAY_MS);
     return new Credentials(saslListeners, tools(), delayMs);
   }
@@ -158,11 +169,11 @@ final class Logins implements AutoCloseable {
   private ListenerSecurity securityOf(ListenerConfig listener) throws ConfigException {
     LiveTls tls = tlsOf(listener);
     SaslListener sasl = listener.protocol().usesSasl() ? new SaslListener(listener, tools()) : null;
-    if (sasl != null) {
-      saslListeners.add(sasl);
-    }
-    return new ListenerSecurity(
-        tls, sasl, listener.get(SaslSettings.LOGIN_TIMEOUT_MS), computing, failures);
+    var security =
+        new ListenerSecurity(
+            tls, sasl, listener.get(SaslSettings.LOGIN_TIMEOUT_MS), computing, failures);
+    secured.add(security);
+    return security;
   }
 
   private @Nullable LiveTls tlsOf(ListenerConfig listener) throws ConfigException {

@@ -31,6 +31,11 @@ import org.slf4j.LoggerFactory;
 
 /** Finds out who sent a request, and so what it may do. Safe for any thread. */
 public final class Gate {
+  /** Gives what checks the passwords and tokens of a client with this TLS, or none. */
+  public interface Checkers {
+    Credentials of(@Nullable SSLSession client);
+  }
+
   private static final long WANTED_CHECK_MS = 100;
   private static final int LOGGED_FAILURES_PER_SECOND = 20;
   private static final Map<String, List<String>> CHALLENGES =
@@ -38,7 +43,7 @@ public final class Gate {
           "www-authenticate",
           List.of("Basic realm=\"Freshet\", charset=\"UTF-8\"", "Bearer realm=\"Freshet\""));
 
-  private final @Nullable Credentials credentials;
+  private final @Nullable Checkers credentials;
   private final @Nullable LiveTls tls;
   private final List<LiveTls> certificateJudges;
   private final Authorizer authorizer;
@@ -52,7 +57,7 @@ public final class Gate {
    * @param certificateJudges a client's certificate is a login if one of these would accept it
    */
   public Gate(
-      @Nullable Credentials credentials,
+      @Nullable Checkers credentials,
       @Nullable LiveTls tls,
       List<LiveTls> certificateJudges,
       Authorizer authorizer,
@@ -96,7 +101,7 @@ public final class Gate {
     String header = request.header("authorization");
     if (credentials != null && header != null) {
       principal =
-          verdict(check(credentials, header, request), request)
+          verdict(check(credentials.of(request.tls()), header, request), request)
               .orElseThrow(
                   () ->
                       unauthorized(

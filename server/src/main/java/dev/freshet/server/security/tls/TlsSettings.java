@@ -28,6 +28,7 @@ import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLSession;
 import javax.net.ssl.SSLSocketFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * TLS as one listener or client has it set, with the stores as they were at one moment. Immutable.
@@ -171,6 +172,16 @@ public final class TlsSettings {
       throw new SSLPeerUnverifiedException(HandshakeFaults.describe(e, "the client"));
     }
     return Optional.of(chain[0]);
+  }
+
+  /** Whether a client, which may have no TLS, has a good certificate if it needs one. */
+  public boolean isSatisfiedBy(@Nullable SSLSession session) {
+    try {
+      return clientAuth != ClientAuth.REQUIRED
+          || (session != null && verifiedClientOf(session).isPresent());
+    } catch (SSLPeerUnverifiedException e) {
+      return false;
+    }
   }
 
   /** Checks the client of a finished handshake, and gives its user in Kafka's form. */
