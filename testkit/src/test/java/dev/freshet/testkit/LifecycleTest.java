@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.FutureTask;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.config.ConfigResource;
@@ -177,6 +178,19 @@ class LifecycleTest {
       assertThat(Thread.interrupted()).isTrue();
       assertThat(stored(broker, "orders")).containsExactly("a");
     }
+  }
+
+  @Test
+  void closingEndsAWaitOnAnotherThread() {
+    var broker = Freshet.start();
+    var wait = new FutureTask<>(() -> broker.awaitRecords("orders", 1, Duration.ofDays(1)));
+    var waiter = new Thread(wait);
+    waiter.start();
+    await().atMost(Duration.ofMinutes(1)).until(() -> waiter.getState() == Thread.State.WAITING);
+
+    broker.close();
+
+    assertThatThrownBy(wait::get).hasCauseInstanceOf(AssertionError.class);
   }
 
   @Test

@@ -96,6 +96,10 @@ final class Fleet implements Links, AutoCloseable {
     }
   }
 
+  boolean isClosed() {
+    return closed;
+  }
+
   void requireOpen() {
     if (closed) {
       throw new IllegalStateException("This broker is closed.");

@@ -1,5 +1,7 @@
 package dev.freshet.testkit.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.server.metadata.Controller;
 import dev.freshet.server.metadata.Decision;
 import dev.freshet.server.metadata.MetadataImage;
@@ -35,7 +37,12 @@ final class Overview {
   }
 
   static NewTopic newTopic(String name, int partitions, Map<String, String> configs) {
-    return new NewTopic(name, partitions, NewTopic.DEFAULT, List.of(), Map.copyOf(configs));
+    return new NewTopic(
+        requireNonNull(name, "A topic needs a name."),
+        partitions,
+        NewTopic.DEFAULT,
+        List.of(),
+        Map.copyOf(configs));
   }
 
   MetadataImage image() {

@@ -31,9 +31,12 @@ final class Remote {
         });
   }
 
-  /** An interrupt ends the wait as a timeout does. */
+  /** An interrupt, or closing the broker, ends the wait as a timeout does. */
   <T> T await(Function<Waits, T> wait) {
-    return call(wanted -> wait.apply(controls.awaitFor(Access.ALL, wanted)));
+    return call(
+        wanted ->
+            wait.apply(
+                controls.awaitFor(Access.ALL, () -> wanted.getAsBoolean() && !fleet.isClosed())));
   }
 
   private <T extends @Nullable Object> T call(Function<BooleanSupplier, T> work) {

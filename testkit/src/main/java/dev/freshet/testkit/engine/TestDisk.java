@@ -132,8 +132,11 @@ final class TestDisk implements Disk {
 
     @Override
     public void truncate(long size) throws IOException {
-      requireAlive();
-      file.truncate(size);
+      // Undoing a write that was refused changes nothing, and must not look like a broken disk.
+      if (size < file.size()) {
+        requireAlive();
+        file.truncate(size);
+      }
     }
 
     @Override
