@@ -144,6 +144,8 @@ final class ClusterNode implements Membership {
                 clock));
     logs.recover(controller.image(), ioPool, config.get(BrokerSettings.NUM_IO_THREADS));
     home.requireMetadataAsNewAs(logs.all());
+    // Before any replica follows or stores its marks, which would hide the loss from a later start.
+    wait.until(member.disown(logs.findLosses()), "the quorum to take note of damaged replicas");
     peers = network;
     partitions = logs;
 

@@ -36,7 +36,7 @@ public final class DataCheck implements AutoCloseable {
 
   private DataCheck(DataHome home, OpenFiles files, boolean repair, CheckReport report) {
     this.home = home;
-    logs = new LogCheck(files, decompressors, repair, report);
+    logs = new LogCheck(files, decompressors, repair, home.belongsToCluster(), report);
   }
 
   /** Locks the folders and reads the metadata. It fails for whatever would also stop a start. */
@@ -97,7 +97,8 @@ public final class DataCheck implements AutoCloseable {
     new QuorumFolder(store.files().disk(), home.metadataFolder()).verify();
     report.note(
         "This node is in a cluster, so the check cannot tell whether a whole partition is missing"
-            + " or belongs to no topic.");
+            + " or belongs to no topic. A replica that loses records in a repair is copied anew at the"
+            + " next start, if another replica can lead.");
     for (DataFolder folder : store.folders()) {
       for (LogId id : folder.found().values()) {
         Path directory = folder.path().resolve(id.name());

@@ -1,5 +1,6 @@
 package dev.freshet.server.metadata;
 
+import java.util.Comparator;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
@@ -13,13 +14,17 @@ public interface LogPositions {
    * The end of a log. Of two logs, the greater holds all that was committed of the lesser.
    *
    * @param lastEpoch the leader epoch of its last batch; -1 if it never had one
+   * @param whole false if a repair gave up some of its records
    */
-  record Position(int lastEpoch, long endOffset) implements Comparable<Position> {
+  record Position(int lastEpoch, long endOffset, boolean whole) implements Comparable<Position> {
+    private static final Comparator<Position> ORDER =
+        Comparator.comparingInt(Position::lastEpoch)
+            .thenComparingLong(Position::endOffset)
+            .thenComparing(Position::whole);
+
     @Override
     public int compareTo(Position other) {
-      return lastEpoch == other.lastEpoch
-          ? Long.compare(endOffset, other.endOffset)
-          : Integer.compare(lastEpoch, other.lastEpoch);
+      return ORDER.compare(this, other);
     }
   }
 }

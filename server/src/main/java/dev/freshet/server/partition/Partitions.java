@@ -51,6 +51,7 @@ public final class Partitions implements MetadataListener, LogPositions {
   private volatile long brokerEpoch = -1;
   private volatile Consumer<Partition> onFollowing = partition -> {};
   private volatile boolean hasLeftOvers;
+  private volatile @Nullable Losses losses;
   private @Nullable BrokerConfig appliedConfig;
   private List<Object> appliedDefaults = List.of();
   private boolean registered;
@@ -76,10 +77,20 @@ public final class Partitions implements MetadataListener, LogPositions {
         List.copyOf(live),
         parallelism,
         id -> logs.put(id, store.open(id, requireNonNull(configs.get(id.topic())), nowMs)));
-    registered = isRegisteredIn(image);
+    registered = !image.brokerConfig().cluster().isClustered();
     for (TopicImage topic : image.topics()) {
       apply(topic, image, true, (id, config) -> requireNonNull(logs.get(id)));
     }
+  }
+
+  /**
+   * In a cluster, after {@link #recover}: names the logs that have lost committed records. Replicas
+   * are idle until this becomes a listener, and the controller must know of these by then.
+   */
+  public List<LogId> findLosses() {
+    var found = new Losses(store, all(), tools.syncPool());
+    losses = found;
+    return found.ids();
   }
 
   /**
@@ -164,13 +175,19 @@ public final class Partitions implements MetadataListener, LogPositions {
           || all
           || !sameSettings
           || replica.current().image() != partition) {
+        Partition.Role role = roleIn(partition, config.nodeId());
+        if (replica != null
+            && losses != null
+            && losses.isToBeCopiedAnew(replica.current().log(), role)) {
+          discard(replica, Errors.NOT_LEADER_OR_FOLLOWER);
+          replica = null;
+        }
         if (replica == null) {
           Log log = newLog.apply(LogIds.of(topic, index), settings.log());
           replica = new Replica(config.nodeId(), log, partition, settings, tools);
         }
         int minInSync = settings.log().replicated() ? image.minInSyncReplicas(topic, partition) : 1;
-        Partition begun =
-            replica.update(roleIn(partition, config.nodeId()), partition, settings, minInSync);
+        Partition begun = replica.update(role, partition, settings, minInSync);
         if (begun != null && begun.role() == Partition.Role.FOLLOWER) {
           following.add(begun);
         }
@@ -279,7 +296,8 @@ public final class Partitions implements MetadataListener, LogPositions {
     Log log = partition == null ? null : partition.log();
     return log == null || !log.isOnline()
         ? null
-        : new Position(log.epochs().latest(), log.end().offset());
+        : new Position(
+            log.epochs().latest(), log.end().offset(), losses == null || !losses.hasHoles(log));
   }
 
   /** Every replica of this broker. */

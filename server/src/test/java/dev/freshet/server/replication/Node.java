@@ -105,6 +105,13 @@ final class Node {
       assertThat(disk.isDown()).as("%s", e).isTrue();
       return;
     }
+    Scheduler life = scheduler;
+    var unused =
+        member.disown(partitions.findLosses()).thenRun(() -> life.execute(() -> serve(tools)));
+  }
+
+  private void serve(PartitionTools tools) {
+    Controller controller = member.controller();
     controller.subscribe(partitions);
     TransactionGate gate = claim -> completedFuture(TransactionGate.Verdict.of(Errors.NONE));
     for (Api<?> api :

@@ -7,6 +7,7 @@ import dev.freshet.storage.disk.DiskFile;
 import dev.freshet.storage.disk.OpenFiles;
 import dev.freshet.storage.disk.SharedFile;
 import dev.freshet.storage.folder.LogDirectory;
+import dev.freshet.storage.folder.RepairMark;
 import dev.freshet.storage.log.LogId;
 import dev.freshet.storage.log.LogMarks;
 import dev.freshet.storage.log.ProducerSnapshot;
@@ -25,14 +26,21 @@ public final class LogCheck {
   private final Disk disk;
   private final Decompressors decompressors;
   private final boolean repair;
+  private final boolean replicated;
   private final CheckReport report;
 
+  /** Makes a check; {@code replicated} says whether other brokers may hold the same logs. */
   public LogCheck(
-      OpenFiles files, Decompressors decompressors, boolean repair, CheckReport report) {
+      OpenFiles files,
+      Decompressors decompressors,
+      boolean repair,
+      boolean replicated,
+      CheckReport report) {
     this.files = files;
     this.disk = files.disk();
     this.decompressors = decompressors;
     this.repair = repair;
+    this.replicated = replicated;
     this.report = report;
   }
 
@@ -106,6 +114,7 @@ public final class LogCheck {
       throws IOException {
     long endOffset = baseOffsets.isEmpty() ? recoveryPoint : baseOffsets.first();
     if (repair) {
+      markBeforeLoss(directory);
       long baseOffset =
           Math.min(recoveryPoint, Math.max(startOffset, recoveryPoint - Integer.MAX_VALUE));
       ByteBuffer gap =
@@ -142,8 +151,11 @@ public final class LogCheck {
       report.note(
           damage.get(0).fault() + ". A crash leaves such an end; the next start sets it aside.");
     } else if (!damage.isEmpty()) {
-      List<Path> keptAs =
-          repair ? new SegmentRepair(files, directory, segment).remove(damage) : List.of();
+      List<Path> keptAs = List.of();
+      if (repair) {
+        markBeforeLoss(directory);
+        keptAs = new SegmentRepair(files, directory, segment).remove(damage);
+      }
       for (Damage each : damage) {
         String kept = keptAs.isEmpty() ? "" : " The damaged bytes are kept in " + keptAs + ".";
         tell(
@@ -161,6 +173,12 @@ public final class LogCheck {
           "The indexes of " + segment.logFile().path() + " do not match it.",
           "A repair has them rebuilt, and loses nothing.",
           "The next start rebuilds them.");
+    }
+  }
+
+  private void markBeforeLoss(Path directory) throws IOException {
+    if (replicated) {
+      RepairMark.put(disk, directory);
     }
   }
 

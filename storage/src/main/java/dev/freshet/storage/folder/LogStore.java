@@ -88,6 +88,25 @@ public final class LogStore implements AutoCloseable {
     return register(folder, Log.damaged(id, folder, config, marks, cause));
   }
 
+  /** What a log from {@link #open} has lost. Ask before the checkpoints are written again. */
+  public Loss lossOf(Log log) {
+    if (log.isDamaged()) {
+      return Loss.HOLES;
+    }
+    for (DataFolder folder : folders) {
+      LogId found = folder.found().get(log.id().name());
+      if (log.id().equals(found) && RepairMark.isIn(files.disk(), log.directory())) {
+        return Loss.HOLES;
+      }
+      if (log.isOnline()
+          && (found == null || log.id().equals(found))
+          && folder.storedMarks(log.id()).highWatermark() > log.end().offset()) {
+        return Loss.TAIL;
+      }
+    }
+    return Loss.NONE;
+  }
+
   /** The folder in which a live log had data before the start; null if it was never written. */
   public @Nullable DataFolder folderThatHeld(LogId id) {
     for (DataFolder folder : folders) {

@@ -39,6 +39,7 @@ public final class Log {
   private volatile long cleanedOffset;
   private volatile long cleanedEverywhere;
   private volatile @Nullable String offlineReason;
+  private volatile boolean damaged;
 
   private Log(LogId id, LogHome home, LogConfig config, LogContents contents, LogEnd committed) {
     this.id = id;
@@ -189,7 +190,7 @@ public final class Log {
   /** Refuses all further use, until the broker is started again. Does no I/O. */
   public synchronized void takeOffline(IOException cause) {
     if (offlineReason == null) {
-      boolean damaged = cause instanceof DamagedLogException;
+      damaged = cause instanceof DamagedLogException;
       offlineReason = damaged ? cause.getMessage() : cause.toString();
       LOG.error(
           "Partition {} is offline: {}. {}",
@@ -281,6 +282,11 @@ public final class Log {
 
   public boolean isOnline() {
     return offlineReason == null;
+  }
+
+  /** Whether it is offline for what its files hold, and not for a fault of the disk. */
+  public boolean isDamaged() {
+    return damaged;
   }
 
   public Segments segments() {

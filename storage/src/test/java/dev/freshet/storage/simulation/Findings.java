@@ -5,8 +5,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Keeps what a check says about damage. */
-final class Findings implements CheckReport {
-  final List<String> damage = new ArrayList<>();
+public final class Findings implements CheckReport {
+  public final List<String> damage = new ArrayList<>();
 
   @Override
   public void progress(int sizeBytes) {}

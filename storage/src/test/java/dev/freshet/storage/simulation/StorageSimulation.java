@@ -228,7 +228,7 @@ final class StorageSimulation {
     close();
     var findings = new Findings();
     for (Log log : logs) {
-      new LogCheck(store.files(), world.decompressors, false, findings)
+      new LogCheck(store.files(), world.decompressors, false, false, findings)
           .check(log.home().path(), log.id(), log.marks());
     }
     assertThat(findings.damage).isEmpty();

@@ -22,6 +22,7 @@ import dev.freshet.server.metadata.cluster.Question.Answer;
 import dev.freshet.server.metadata.cluster.Question.ChangeIsr;
 import dev.freshet.server.runtime.Clock;
 import dev.freshet.server.runtime.Futures;
+import dev.freshet.storage.log.LogId;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -38,8 +39,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One node's part in a cluster's decisions. Any node calls {@link #catchUp}; a broker then calls
- * {@link #register}, recovers its logs, calls {@link #serve}, and in the end {@link #stop}. Nothing
- * here blocks, and the futures wait for as long as there is no quorum.
+ * {@link #register}, recovers its logs, calls {@link #disown} and {@link #serve}, and in the end
+ * {@link #stop}. Nothing here blocks, and the futures wait for as long as there is no quorum.
  */
 public final class ClusterMember implements Closeable {
   private static final int CHANGES_PER_QUESTION = 5000;
@@ -141,6 +142,23 @@ public final class ClusterMember implements Closeable {
         new BrokerImage(
             config.nodeId(), endpoints, rack, directories, epoch, BrokerImage.State.FENCED, traits),
         cleanEpoch);
+  }
+
+  /** Takes all trust from this broker's replicas that have lost committed records. */
+  public CompletableFuture<?> disown(List<LogId> logs) {
+    if (logs.isEmpty()) {
+      return CompletableFuture.allOf();
+    }
+    List<PartitionId> ids =
+        logs.stream()
+            .map(id -> new PartitionId(Uuid.fromString(id.topicId()), id.partition()))
+            .toList();
+    Function<Decision, Boolean> operation =
+        decision -> {
+          IsrRules.editOwn(decision, config.nodeId(), epoch, ids, PartitionDraft::disown);
+          return true;
+        };
+    return line.persist(() -> controller.decide(operation), done -> done);
   }
 
   /** Says that the logs are recovered, and completes once the image shows this broker as active. */

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.function.ObjIntConsumer;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Decides on what leaders and replicas report about their partitions. */
@@ -69,14 +70,22 @@ final class IsrRules {
     return admissible ? Errors.NONE : Errors.INELIGIBLE_REPLICA;
   }
 
-  /** Takes a broker's replicas out of service until it registers again. */
-  static void markFailed(Decision decision, int nodeId, List<PartitionId> partitions) {
+  /** Applies what a broker says of its own replicas, unless it has started again since. */
+  static void editOwn(
+      Decision decision,
+      int nodeId,
+      long epoch,
+      List<PartitionId> partitions,
+      ObjIntConsumer<PartitionDraft> edit) {
+    if (!isCurrent(decision.before(), nodeId, epoch)) {
+      return;
+    }
     var edits = new PartitionEdits(decision);
     for (PartitionId id : partitions) {
       TopicImage topic = edits.image().topic(id.topicId());
       if (topic != null && topic.partitions().get(id.index()).replicas().contains(nodeId)) {
         PartitionDraft draft = edits.draftOf(topic, id.index());
-        draft.markFailed(nodeId);
+        edit.accept(draft, nodeId);
         edits.keep(draft);
       }
     }

@@ -81,6 +81,7 @@ final class PartitionDraft {
     lastKnown = without(lastKnown, List.of(nodeId));
   }
 
+  /** The replica is out of service until its broker registers again. */
   void markFailed(int nodeId) {
     distrust(nodeId);
     failed = joined(failed, List.of(nodeId));

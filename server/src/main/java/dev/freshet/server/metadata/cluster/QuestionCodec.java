@@ -138,6 +138,7 @@ final class QuestionCodec {
     if (position != null) {
       out.writeInt(position.lastEpoch());
       out.writeLong(position.endOffset());
+      out.writeBoolean(position.whole());
     }
   }
 
@@ -145,7 +146,7 @@ final class QuestionCodec {
     return new LogEnd(
         readPartition(in),
         in.getInt(),
-        in.get() == 0 ? null : new Position(in.getInt(), in.getLong()));
+        in.get() == 0 ? null : new Position(in.getInt(), in.getLong(), in.get() != 0));
   }
 
   private static void writePartition(DataOutputStream out, PartitionId id) throws IOException {

@@ -113,9 +113,7 @@ final class ReplicaReports implements MetadataListener {
           controller
               .decide(
                   decision -> {
-                    if (IsrRules.isCurrent(decision.before(), nodeId, epoch)) {
-                      IsrRules.markFailed(decision, nodeId, batch);
-                    }
+                    IsrRules.editOwn(decision, nodeId, epoch, batch, PartitionDraft::markFailed);
                     return batch;
                   })
               .exceptionally(failure -> List.of())

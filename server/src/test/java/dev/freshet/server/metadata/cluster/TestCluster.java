@@ -54,7 +54,7 @@ final class TestCluster {
     final int id;
     final Map<String, String> ownSettings = new HashMap<>();
     Uuid directory = Ids.random(random);
-    Position logEnd = new Position(0, 0);
+    Position logEnd = new Position(0, 0, true);
     int port = 9092;
     long cleanEpoch = BrokerLifecycle.NO_EPOCH;
     boolean listening;
@@ -121,7 +121,7 @@ final class TestCluster {
 
     void wipe() {
       directory = Ids.random(random);
-      logEnd = new Position(-1, 0);
+      logEnd = new Position(-1, 0, true);
     }
 
     private BrokerConfig config() {

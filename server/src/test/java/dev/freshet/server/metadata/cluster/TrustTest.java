@@ -150,8 +150,8 @@ class TrustTest {
   void whenNobodyIsTrustedTheLastCandidatesAreAwaitedAndTheLongestLogLeads() {
     cluster.createOn(ALL, TWO_AND_LAX);
     kill(1, 2, 3);
-    cluster.machine(2).logEnd = new Position(2, 50);
-    cluster.machine(3).logEnd = new Position(1, 90);
+    cluster.machine(2).logEnd = new Position(2, 50, true);
+    cluster.machine(3).logEnd = new Position(1, 90, true);
 
     cluster.machine(3).start();
     assertNoLeaderComes();
@@ -169,7 +169,7 @@ class TrustTest {
   void anotherReplicaThatIsStillRecoveringIsHeardToo() {
     cluster.createOn(ALL, Map.of("flush.messages", "1000"));
     kill(1, 2, 3);
-    cluster.machine(1).logEnd = new Position(0, 90);
+    cluster.machine(1).logEnd = new Position(0, 90, true);
     cluster.finish(cluster.machine(1).launch());
 
     cluster.machine(3).start();
@@ -206,7 +206,7 @@ class TrustTest {
   @Test
   void anUncleanElectionHappensOnlyOnceItIsConfiguredAndTakesTheLongestLog() {
     cluster.createOn(ALL, Map.of());
-    cluster.machine(3).logEnd = new Position(0, 7);
+    cluster.machine(3).logEnd = new Position(0, 7, true);
     cluster.setIsr(1);
     kill(1);
     cluster.finish(cluster.controller().decide(List.of(1), BrokerRules::unregister, false));
