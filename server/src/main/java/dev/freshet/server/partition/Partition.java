@@ -61,6 +61,9 @@ public final class Partition {
   private volatile PartitionSettings settings;
   private volatile Errors ending = Errors.NONE;
 
+  /** What has the same log in the next epoch. */
+  private volatile @Nullable Partition successor;
+
   /** Serves nobody before its first {@link #update}. */
   Partition(
       int nodeId,
@@ -128,11 +131,25 @@ public final class Partition {
       leadership.appendWatchers.grew(batch.sizeBytes(), 0);
     }
     commit.afterAppend(starter);
+    tellSuccessors(starter);
+  }
+
+  /** A write that outlasts its epoch ends the log where a later leader has not seen it end. */
+  private void tellSuccessors(Executor starter) {
+    for (Partition later = successor; later != null; later = later.successor) {
+      if (later.role == Role.LEADER && !later.isOver()) {
+        later.commit.afterAppend(starter);
+      }
+    }
   }
 
   /** On a follower: appends the leader's batches from an offset on, blocking. */
   public void copy(ByteBuffer batches, long fetchOffset) throws IOException {
-    log.copy(batches, fetchOffset, leaderEpoch(), clock.wallMs());
+    try {
+      log.copy(batches, fetchOffset, leaderEpoch(), clock.wallMs());
+    } finally {
+      tellSuccessors(Runnable::run);
+    }
   }
 
   /** On a follower: makes the log as durable as the topic asks, blocking. */
@@ -284,6 +301,11 @@ public final class Partition {
   void end(Errors reason) {
     ending = reason;
     failWaiters();
+  }
+
+  /** Comes before the next one's first {@link #update}, so that one of the two sees each write. */
+  void precede(Partition next) {
+    successor = next;
   }
 
   void failWaiters() {

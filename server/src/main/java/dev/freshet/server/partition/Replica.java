@@ -38,6 +38,7 @@ final class Replica {
     }
     current.end(Errors.NOT_LEADER_OR_FOLLOWER);
     var next = new Partition(nodeId, current.log(), role, image, settings, tools, traffic);
+    current.precede(next);
     next.update(image, settings, minInSync);
     current = next;
     return next;

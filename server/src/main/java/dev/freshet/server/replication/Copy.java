@@ -34,7 +34,7 @@ final class Copy {
   private long pausedUntilMs = Long.MIN_VALUE;
 
   /** A fetch offset tells the leader that all below it is stored, so until then none is sent. */
-  private boolean stored;
+  private long storedOffset = -1;
 
   private long storedStartOffset;
 
@@ -78,7 +78,7 @@ final class Copy {
     }
     return new Wish(
         partition.leaderEpoch(),
-        log.end().offset(),
+        storedOffset,
         log.epochs().latest(),
         storedStartOffset,
         log.marks().cleanedOffset(),
@@ -94,8 +94,9 @@ final class Copy {
   void accept(Wish wish, PartitionData answer) {
     Errors error = Errors.forCode(answer.errorCode());
     if (log.end().offset() != wish.offset()) {
-      stored = false; // A last append of the epoch before came in between.
-    } else if (error == Errors.OFFSET_OUT_OF_RANGE) {
+      return; // A last append of the epoch before came in between.
+    }
+    if (error == Errors.OFFSET_OUT_OF_RANGE) {
       LOG.info(
           "{} ends at offset {}, which its leader no longer has; copying it anew from {}",
           log.id().name(),
@@ -145,7 +146,6 @@ final class Copy {
       if (isThrottled()) {
         tools.throttle().charge(batches.remaining());
       }
-      stored = false;
       partition.copy(batches, wish.offset());
       store();
     }
@@ -159,9 +159,10 @@ final class Copy {
   }
 
   private void store() throws IOException {
-    if (!stored) {
+    long endOffset = log.end().offset();
+    if (endOffset != storedOffset) {
       partition.store();
-      stored = true;
+      storedOffset = endOffset;
     }
   }
 

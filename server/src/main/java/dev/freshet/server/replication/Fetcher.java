@@ -46,6 +46,7 @@ final class Fetcher {
   private Phase phase = Phase.IDLE;
   private Clock.@Nullable Timer resumption;
   private boolean hurried;
+  private long round;
   private long retryMs;
   private volatile boolean closed;
 
@@ -61,8 +62,13 @@ final class Fetcher {
         () -> {
           var copy = new Copy(partition, tools);
           if (!copy.isOver()) {
+            boolean inVain =
+                phase == Phase.FETCHING && copies.values().stream().allMatch(Copy::isOver);
             copies.put(copy.place, copy);
             hurry();
+            if (inVain) {
+              abandon();
+            }
           }
         });
   }
@@ -87,6 +93,14 @@ final class Fetcher {
               new FetchResponseData(),
               config.get(ReplicationSettings.SOCKET_TIMEOUT_MS));
     }
+  }
+
+  /** The leader may have lost power and come back since, and then nothing ends the parked fetch. */
+  private void abandon() {
+    round++;
+    phase = Phase.IDLE;
+    session.lost();
+    executor.execute(this::resume);
   }
 
   private void resume() {
@@ -126,6 +140,7 @@ final class Fetcher {
       return;
     }
     phase = Phase.FETCHING;
+    long asked = round;
     FetchRequestData request =
         session.fill(newRequest(waitMs), wishes, config.get(ReplicationSettings.FETCH_MAX_BYTES));
     long timeoutMs = waitMs + config.get(ReplicationSettings.SOCKET_TIMEOUT_MS);
@@ -136,6 +151,9 @@ final class Fetcher {
             (response, failure) ->
                 executor.execute(
                     () -> {
+                      if (asked != round) {
+                        return;
+                      }
                       if (failure == null && response.errorCode() == Errors.NONE.code()) {
                         store(response, wishes, asking);
                       } else {

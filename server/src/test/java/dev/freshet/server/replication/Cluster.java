@@ -84,7 +84,7 @@ final class Cluster implements AutoCloseable {
     all.put("controller.listener.names", "CONTROLLER");
     all.put("listeners", id == 0 ? "CONTROLLER://host-0:9093" : "PLAINTEXT://host-" + id + ":9092");
     all.put("controller.quorum.voters", "0@host-0:9093");
-    all.put("replica.socket.timeout.ms", "500");
+    all.putIfAbsent("replica.socket.timeout.ms", "500");
     try {
       return BrokerConfig.parse(all);
     } catch (ConfigException e) {
