@@ -54,6 +54,13 @@
       <version>4.7.7</version>
       <scope>test</scope>
     </dependency>
+    <!-- Drives the Chromium that is installed. -->
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <version>4.53.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

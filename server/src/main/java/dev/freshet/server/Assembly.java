@@ -19,6 +19,7 @@ import dev.freshet.server.config.BrokerSettings;
 import dev.freshet.server.config.ClusterConfig;
 import dev.freshet.server.config.HttpSettings;
 import dev.freshet.server.config.Listener;
+import dev.freshet.server.console.ask.LocalBroker;
 import dev.freshet.server.controls.Controls;
 import dev.freshet.server.controls.Node;
 import dev.freshet.server.coordinator.Environment;
@@ -74,6 +75,7 @@ final class Assembly {
   private final RandomGenerator random = new SecureRandom();
   private final Parts parts;
   private @Nullable Sources metered;
+  private @Nullable ConsoleWiring console;
 
   // What Broker shows of the result.
   final List<InetSocketAddress> addresses = new ArrayList<>();
@@ -106,8 +108,9 @@ final class Assembly {
     }
     NetworkServer network = own(NetworkServer.bind(config, clock));
     Logins logins = own(new Logins(config, network, clock, random, onFatal));
-    if (config.get(HttpSettings.LISTENER).isPresent()) {
-      http = own(HttpListener.bind(config.get(HttpSettings.LISTENER).get(), logins));
+    HttpSettings.Site site = config.get(HttpSettings.LISTENER).orElse(null);
+    if (site != null && !config.get(HttpSettings.PORT_FALLBACK)) {
+      http = own(HttpListener.bind(site, logins));
     }
     WorkerPool ioPool =
         own(new WorkerPool("freshet-io", config.get(BrokerSettings.NUM_IO_THREADS), onFatal));
@@ -123,14 +126,25 @@ final class Assembly {
       serveClients(
           membership, controller, network, logins, authorizer, dataClock, ioPool, initialTopics);
     }
+    if (site != null && http == null) {
+      // A port that cannot refuse the start need not keep the first client waiting either.
+      http = HttpListener.bindOrMove(site, logins);
+    }
     if (http != null) {
       Controls controls = controlled == null ? null : controlled.controls();
       own(http)
           .serve(
               new HttpSite(
-                  http.tls(), controller, metered, controls, logins, authorizer, surroundings),
+                  http.tls(),
+                  controller,
+                  metered,
+                  controls,
+                  console,
+                  logins,
+                  authorizer,
+                  surroundings),
               onFatal);
-      LOG.info("HTTP is served on {}", http.url());
+      LOG.info("HTTP is served on {}{}", http.url(), console == null ? "" : " with the console");
     }
     for (String warning : config.warnings()) {
       LOG.warn("{}", warning);
@@ -211,6 +225,15 @@ final class Assembly {
           new Node(
               config.nodeId(), controller, partitions, tools.decompressors(), groups, transactions);
       own(controlled.attach(node, network, apis));
+    }
+    if (config.cluster().isClustered() || config.get(HttpSettings.LISTENER).isPresent()) {
+      var self =
+          new LocalBroker(config.nodeId(), controller, partitions, tools.decompressors(), groups);
+      console = own(new ConsoleWiring(self, membership.peers(), surroundings));
+      if (config.cluster().isClustered()) {
+        apis = new ArrayList<>(apis);
+        apis.add(console.api());
+      }
     }
     table = new ApiTable(apis, controller::image, authorizer);
     if (syncTimes != null) {

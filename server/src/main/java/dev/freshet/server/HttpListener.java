@@ -7,6 +7,7 @@ import dev.freshet.server.network.NetworkServer;
 import dev.freshet.server.runtime.StartupException;
 import dev.freshet.server.security.tls.LiveTls;
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.channels.ClosedSelectorException;
@@ -16,11 +17,12 @@ import java.nio.channels.ServerSocketChannel;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
- * The port of {@code freshet.http.listener}. It is bound early, so that a taken one stops the start
- * before anything is changed, but the server behind it is loaded only when its first client comes.
- * The monitor guards that server.
+ * The port of {@code freshet.http.listener}. Unless it may move, it is bound early, so that a taken
+ * one stops the start before anything is changed. The server behind it is loaded only when its
+ * first client comes. The monitor guards that server.
  */
 final class HttpListener implements AutoCloseable {
   /** As in {@code listener.name.http.ssl.keystore.location}. */
@@ -76,6 +78,21 @@ final class HttpListener implements AutoCloseable {
                   : reason
                       + ". Set freshet.http.listener to an address and port that this user may bind."),
           e);
+    }
+  }
+
+  /** As {@link #bind}, but takes any free port if the site's is in use. */
+  static HttpListener bindOrMove(Site site, Logins logins) throws StartupException {
+    try {
+      return bind(site, logins);
+    } catch (StartupException e) {
+      if (!(e.getCause() instanceof BindException)) {
+        throw e;
+      }
+      HttpListener moved = bind(new Site(site.tls(), site.host(), 0), logins);
+      LoggerFactory.getLogger(HttpListener.class)
+          .info("Port {} is taken, so HTTP moves to {}", site.port(), moved.address().getPort());
+      return moved;
     }
   }
 

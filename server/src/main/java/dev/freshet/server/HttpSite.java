@@ -7,6 +7,7 @@ import dev.freshet.server.config.Listener;
 import dev.freshet.server.config.ListenerConfig;
 import dev.freshet.server.config.SecurityProtocol;
 import dev.freshet.server.config.SslSettings;
+import dev.freshet.server.console.Console;
 import dev.freshet.server.controls.Controls;
 import dev.freshet.server.http.ControlRoutes;
 import dev.freshet.server.http.Gate;
@@ -29,6 +30,7 @@ final class HttpSite implements Supplier<HttpServer> {
   private final Controller controller;
   private final @Nullable Sources metered;
   private final @Nullable Controls controls;
+  private final @Nullable ConsoleWiring console;
   private final Logins logins;
   private final Authorizer authorizer;
   private final Surroundings surroundings;
@@ -39,6 +41,7 @@ final class HttpSite implements Supplier<HttpServer> {
       Controller controller,
       @Nullable Sources metered,
       @Nullable Controls controls,
+      @Nullable ConsoleWiring console,
       Logins logins,
       Authorizer authorizer,
       Surroundings surroundings) {
@@ -46,6 +49,7 @@ final class HttpSite implements Supplier<HttpServer> {
     this.controller = controller;
     this.metered = metered;
     this.controls = controls;
+    this.console = console;
     this.logins = logins;
     this.authorizer = authorizer;
     this.surroundings = surroundings;
@@ -67,6 +71,7 @@ final class HttpSite implements Supplier<HttpServer> {
     if (broker && controls != null) {
       routes.addAll(ControlRoutes.of(controls));
     }
+    routes.addAll(console == null ? List.of(Console.elsewhere()) : console.routes());
     return routes;
   }
 

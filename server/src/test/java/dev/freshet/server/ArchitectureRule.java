@@ -114,6 +114,7 @@ enum ArchitectureRule {
             "server",
             "server.network",
             "server.metrics",
+            "server.console",
             "server.http",
             "server.controls",
             "server.api",

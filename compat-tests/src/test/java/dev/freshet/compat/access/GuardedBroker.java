@@ -80,7 +80,7 @@ final class GuardedBroker implements AutoCloseable {
     return MODULE + "username=\"%s\" password=\"%s\"".formatted(user, passwordOf(user));
   }
 
-  private static String passwordOf(String user) {
+  static String passwordOf(String user) {
     return user + "-secret";
   }
 

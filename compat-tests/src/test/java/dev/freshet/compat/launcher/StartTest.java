@@ -1,5 +1,6 @@
 package dev.freshet.compat.launcher;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -7,11 +8,14 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.freshet.compat.harness.Batch;
 import dev.freshet.compat.harness.BrokerProcess;
 import dev.freshet.compat.harness.Checkout;
+import dev.freshet.compat.harness.Eventually;
 import dev.freshet.compat.harness.FreshetOnly;
 import dev.freshet.compat.harness.Topic;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.kafka.common.message.MetadataResponseData;
@@ -51,6 +55,29 @@ class StartTest {
     terminal.run("sh", "-c", "kill -" + signal + " " + broker.process().pid()).succeeds();
 
     assertThat(broker.awaitExit()).isZero();
+  }
+
+  @Test
+  void theConsoleMovesIfItsPortIsTakenUnlessTheCommandNamesThatPort() throws IOException {
+    Run first = terminal.start().awaitAnswer(terminal.port());
+    URI firstConsole = consoleOf(first);
+    int port = terminal.anotherPort();
+    String listeners = "listeners=PLAINTEXT://127.0.0.1:" + port;
+
+    String named = "freshet.http.listener=" + firstConsole.getAuthority();
+    assertThat(terminal.start(listeners, "log.dirs=second", named).failsWithOneLine(1))
+        .contains("the port is in use");
+
+    URI secondConsole = consoleOf(terminal.start(listeners, "log.dirs=second").awaitAnswer(port));
+    assertThat(secondConsole).isNotEqualTo(firstConsole);
+    try (InputStream page = secondConsole.toURL().openStream()) {
+      assertThat(page).asString(UTF_8).contains("<title>Freshet</title>");
+    }
+  }
+
+  private static URI consoleOf(Run broker) throws IOException {
+    Eventually.holds(() -> assertThat(broker.err()).contains(" with the console"));
+    return URI.create(broker.err().replaceFirst("(?s).* (http://\\S+) with the console.*", "$1"));
   }
 
   @Test

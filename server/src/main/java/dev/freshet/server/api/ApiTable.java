@@ -17,6 +17,9 @@ public final class ApiTable {
   public static final int PRODUCE_KEY = 0;
   public static final int API_VERSIONS_KEY = 18;
 
+  /** Served only between brokers, and so left out of ApiVersions. */
+  public static final int ENVELOPE_KEY = 58;
+
   /** The APIs that write or keep a session alive, and so gain from not waiting. */
   private static final Set<String> STARTING_EARLY =
       Set.of(

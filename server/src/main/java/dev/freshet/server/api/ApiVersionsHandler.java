@@ -47,7 +47,9 @@ final class ApiVersionsHandler implements Handler<ApiVersionsRequestData> {
     ApiVersionsResponseData response = new ApiVersionsResponseData().setErrorCode(error.code());
     if (error == Errors.NONE) {
       for (Api<?> api : apis) {
-        response.apiKeys().add(rangeOf(api));
+        if (api.key() != ApiTable.ENVELOPE_KEY) {
+          response.apiKeys().add(rangeOf(api));
+        }
       }
       if (call.version() >= 3) {
         Features.announce(response, call.version());

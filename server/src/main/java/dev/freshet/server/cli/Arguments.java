@@ -3,6 +3,7 @@ package dev.freshet.server.cli;
 import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.ConfigException;
 import dev.freshet.server.config.ConfigFile;
+import dev.freshet.server.config.HttpSettings;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -78,6 +79,10 @@ record Arguments(@Nullable Path file, Map<String, String> overrides, Map<String,
       Path shipped =
           Path.of(System.getProperty("freshet.home", "."), "config", "server.properties");
       settings = new LinkedHashMap<>(ConfigFile.read(file == null ? shipped : file));
+      if (overrides.containsKey(HttpSettings.LISTENER.name())) {
+        // Whoever names a port will call it, and must not reach another broker there.
+        settings.remove(HttpSettings.PORT_FALLBACK.name());
+      }
       settings.putAll(overrides);
     }
     String clusterId = System.getenv("CLUSTER_ID");

@@ -16,6 +16,7 @@ public final class TrainingRun {
   private static final String SETTINGS =
       """
       listeners=PLAINTEXT://127.0.0.1:0
+      freshet.http.listener=127.0.0.1:0
       group.initial.rebalance.delay.ms=0
       offsets.topic.num.partitions=1
       """;

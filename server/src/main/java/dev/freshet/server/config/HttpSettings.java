@@ -19,6 +19,12 @@ public final class HttpSettings {
           "freshet.http.listener",
           new Sites(),
           "Where to serve HTTP, as `host:port`, or as `https://host:port` for TLS. An empty host is every interface.");
+  public static final Setting<Boolean> PORT_FALLBACK =
+      TABLE.add(
+          "freshet.http.port.fallback",
+          Types.FLAG,
+          false,
+          "Whether HTTP moves to any free port if its own is taken, instead of stopping the start. In a file, it does not hold for a listener that `--override` sets.");
   public static final Setting<List<String>> ALLOWED_HOSTS =
       TABLE.add(
           "freshet.http.allowed.hosts",

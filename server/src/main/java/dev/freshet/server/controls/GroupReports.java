@@ -31,23 +31,32 @@ public final class GroupReports {
     GroupDescription classic = Patience.resultOf(node.groups().describe(groupId));
     if (classic.error() != Errors.GROUP_ID_NOT_FOUND) {
       check(classic.error(), groupId);
-      boolean consumers = classic.protocolType().equals("consumer");
-      return new GroupReport(
-          groupId,
-          "classic",
-          classic.state(),
-          classic.protocolName(),
-          classic.members().stream().map(member -> ofClassic(member, consumers)).toList());
+      return of(groupId, classic);
     }
     ConsumerGroupDescription group =
         Patience.resultOf(node.groups().describeConsumerGroup(groupId));
     check(group.error(), groupId);
+    return of(groupId, group, node.image());
+  }
+
+  public static GroupReport of(String groupId, GroupDescription classic) {
+    boolean consumers = classic.protocolType().equals("consumer");
+    return new GroupReport(
+        groupId,
+        "classic",
+        classic.state(),
+        classic.protocolName(),
+        classic.members().stream().map(member -> ofClassic(member, consumers)).toList());
+  }
+
+  public static GroupReport of(
+      String groupId, ConsumerGroupDescription group, MetadataImage image) {
     return new GroupReport(
         groupId,
         "consumer",
         group.state(),
         group.assignor(),
-        group.members().stream().map(member -> ofConsumer(member, node.image())).toList());
+        group.members().stream().map(member -> ofConsumer(member, image)).toList());
   }
 
   static Node coordinatorOf(Nodes nodes, String groupId) {

@@ -9,19 +9,19 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** What consumers can see of a log at one moment. One thread uses it. */
-final class Visibility {
+public final class Visibility {
   /** Below this every transaction has ended. */
-  final long stableOffset;
+  public final long stableOffset;
 
   /** The high watermark. */
-  final long endOffset;
+  public final long endOffset;
 
   private final Log log;
 
   /** Where each open transaction begins, by producer id. */
   private final Map<Long, Long> open = new HashMap<>();
 
-  Visibility(Log log) {
+  public Visibility(Log log) {
     this.log = log;
     stableOffset = log.stableEnd().offset();
     endOffset = log.highWatermark().offset();
@@ -35,7 +35,7 @@ final class Visibility {
   }
 
   /** Of a batch of data. */
-  Status statusOf(RecordBatch batch) {
+  public Status statusOf(RecordBatch batch) {
     if (!batch.isTransactional()) {
       return Status.COMMITTED;
     }

@@ -20,12 +20,12 @@ public final class HttpException extends RuntimeException {
     this.headers = headers;
   }
 
-  static HttpException badRequest(String message) {
+  public static HttpException badRequest(String message) {
     return new HttpException(HttpResponseStatus.BAD_REQUEST, message);
   }
 
   /** A client's text, fit for a message. */
-  static String quoted(String text) {
+  public static String quoted(String text) {
     return "'" + ConfigException.printable(text) + "'";
   }
 

@@ -9,7 +9,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The JSON object in a request's body. A field that is null counts as absent. */
-final class JsonFields {
+public final class JsonFields {
   private final Map<?, ?> fields;
 
   private JsonFields(Map<?, ?> fields) {
@@ -46,7 +46,7 @@ final class JsonFields {
     return fields.get(name) != null;
   }
 
-  @Nullable String text(String name) {
+  public @Nullable String text(String name) {
     Object value = fields.get(name);
     if (value == null || value instanceof String) {
       return (String) value;

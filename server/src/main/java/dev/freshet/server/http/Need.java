@@ -9,6 +9,9 @@ public final class Need {
   /** Not even a login. Such a route must reveal nothing and change nothing. */
   static final Need NOTHING = new Need(false, request -> {});
 
+  /** A login and no ACL. Such a route leaves out of its answer what the caller may not see. */
+  public static final Need LOGIN = new Need(true, request -> {});
+
   private final boolean login;
   private final Consumer<Request> check;
 

@@ -86,7 +86,7 @@ public final class Request {
   }
 
   /** The body, which must be a JSON object with no other fields than these. */
-  JsonFields body(String... fields) {
+  public JsonFields body(String... fields) {
     return JsonFields.parse(arrival.body(), List.of(fields));
   }
 

@@ -46,12 +46,23 @@ final class SiteRule {
               + HttpException.quoted(host)
               + " is not known to be this broker's. If it is, add it to freshet.http.allowed.hosts.");
     }
+    if (followsALink(request)) {
+      return;
+    }
     String origin = request.header("origin");
     String site = request.header("sec-fetch-site");
     if ((origin != null && !lower(origin).replaceFirst("^https?://", "").equals(authority))
         || (site != null && !OWN_SITE.contains(site))) {
       throw forbidden("Requests from the pages of another site are refused.");
     }
+  }
+
+  /** To the console's page, which holds no data, and which the linking site cannot read. */
+  private static boolean followsALink(Arrival request) {
+    return request.head().method().name().equals("GET")
+        && request.head().uri().equals("/")
+        && "navigate".equals(request.header("sec-fetch-mode"))
+        && "document".equals(request.header("sec-fetch-dest"));
   }
 
   private boolean isOwn(String host) {

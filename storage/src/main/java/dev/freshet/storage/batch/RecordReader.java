@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * one from {@link Decompressors}, use it on one thread, and close it.
  */
 public final class RecordReader implements AutoCloseable {
+  /** A guess at the memory that a header takes besides its bytes. */
+  private static final int HEADER_OBJECT_BYTES = 128;
+
   private final RecordBatch batch;
   private final Decompressor source;
   private final Runnable release;
@@ -37,6 +40,7 @@ public final class RecordReader implements AutoCloseable {
   private long timestampDelta;
   private int keyLength;
   private int valueLength;
+  private int headersInRecord;
 
   RecordReader(RecordBatch batch, Decompressor source, Runnable release) {
     this.batch = batch;
@@ -62,17 +66,34 @@ public final class RecordReader implements AutoCloseable {
 
   /** Moves to the next record and copies it out; null after the last. */
   public @Nullable LogRecord read() throws IOException {
+    return read(Long.MAX_VALUE);
+  }
+
+  /**
+   * As {@link #read()}, in bounded memory: the key and the value are each cut to a size, and the
+   * headers end before the one that would take them past it.
+   */
+  public @Nullable LogRecord read(long maxBytes) throws IOException {
     if (!begin()) {
       return null;
     }
     keyLength = length();
-    ByteBuffer key = copy(keyLength);
+    ByteBuffer key = copyStart(keyLength, maxBytes);
     valueLength = length();
-    ByteBuffer value = copy(valueLength);
+    ByteBuffer value = copyStart(valueLength, maxBytes);
     List<LogRecord.Header> headers = new ArrayList<>(0);
-    for (int left = headerCount(); left > 0; left--) {
-      ByteBuffer name = requireNonNull(copy(headerKeyLength()));
-      headers.add(new LogRecord.Header(name, copy(length())));
+    headersInRecord = headerCount();
+    long room = maxBytes;
+    for (int left = headersInRecord; left > 0; left--) {
+      int nameLength = headerKeyLength();
+      room -= HEADER_OBJECT_BYTES + (long) nameLength;
+      ByteBuffer name = copyStart(nameLength, room < 0 ? 0 : nameLength);
+      int length = length();
+      room -= Math.max(length, 0);
+      ByteBuffer content = copyStart(length, room < 0 ? 0 : length);
+      if (room >= 0) {
+        headers.add(new LogRecord.Header(requireNonNull(name), content));
+      }
     }
     requireRecordEnd();
     return new LogRecord(offset(), timestamp(), key, value, headers);
@@ -104,7 +125,22 @@ public final class RecordReader implements AutoCloseable {
     return valueLength >= 0;
   }
 
-  int recordBytes() {
+  /** Of the whole key; -1 if it is null. */
+  public int keyBytes() {
+    return keyLength;
+  }
+
+  /** Of the whole value; -1 if it is null. */
+  public int valueBytes() {
+    return valueLength;
+  }
+
+  /** How many the record last {@link #read} has, with those that were left out. */
+  public int headersInRecord() {
+    return headersInRecord;
+  }
+
+  public int recordBytes() {
     return sizeBytes;
   }
 
@@ -187,6 +223,13 @@ public final class RecordReader implements AutoCloseable {
       requireMore();
     }
     at += Math.max(left, 0);
+  }
+
+  private @Nullable ByteBuffer copyStart(int length, long maxBytes) throws IOException {
+    int kept = (int) Math.min(length, maxBytes);
+    ByteBuffer start = copy(kept);
+    skip(length - kept);
+    return start;
   }
 
   private @Nullable ByteBuffer copy(int length) throws IOException {

@@ -1,0 +1,2 @@
+/** The console, as a browser shows it. */
+package dev.freshet.compat.console;
