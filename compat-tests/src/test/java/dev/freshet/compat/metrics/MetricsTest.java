@@ -3,6 +3,7 @@ package dev.freshet.compat.metrics;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.freshet.compat.harness.Batch;
 import dev.freshet.compat.harness.BrokerProcess;
 import dev.freshet.compat.harness.Checkout;
 import dev.freshet.compat.harness.Eventually;
@@ -137,6 +138,18 @@ class MetricsTest {
 
     Eventually.holds(() -> assertThat(site.scrape()).containsEntry("transactions_open", 0.0));
     assertThat(site.scrape()).containsEntry("records_in_total" + of(topic, 0), 1.0);
+  }
+
+  @Test
+  void aRetriedBatchCountsOnce() {
+    Topic topic = broker.createTopic(1);
+    try (var client = broker.connect()) {
+      Batch batch = Batch.of("a", "b").producer(client.newProducerId(), 0, 0);
+      assertThat(client.produce(topic, 0, batch).baseOffset()).isZero();
+      assertThat(client.produce(topic, 0, batch).baseOffset()).isZero();
+    }
+
+    assertThat(site.scrape()).containsEntry("records_in_total" + of(topic, 0), 2.0);
   }
 
   @Test

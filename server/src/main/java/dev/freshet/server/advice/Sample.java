@@ -16,8 +16,14 @@ record Sample(
   static final int EXAMPLES = 5;
   private static final int PARTITIONS_SHOWN = 8;
 
-  /** One partition. {@code records} is estimated, and includes those without a key. */
-  record Part(Extent extent, double records, int seen, List<Sighting> sightings) {
+  /**
+   * One partition.
+   *
+   * @param records an estimate, which includes those without a key
+   * @param fewestRecords as many as there are if all that was not read is like its emptiest span
+   */
+  record Part(
+      Extent extent, double records, double fewestRecords, int seen, List<Sighting> sightings) {
     double keyedRecords() {
       return sightings.stream().mapToDouble(Sighting::records).sum();
     }

@@ -23,6 +23,9 @@ final class Sampler implements KeySource.Sink {
   /** Each span costs at least a batch, so many partitions get fewer spans each. */
   private static final int SPANS_PER_TOPIC = 256;
 
+  /** Shorter spans would mostly fetch the same batch again. */
+  private static final int MIN_SPAN_OFFSETS = 1_000;
+
   private final KeySource source;
   private final String topic;
   private final Limits limits;
@@ -41,6 +44,7 @@ final class Sampler implements KeySource.Sink {
     double records;
     long offsetsPassed;
     long offsetsStoodFor;
+    double lowestDensity = 1;
   }
 
   private Sampler(KeySource source, String topic, Limits limits) throws IOException {
@@ -70,7 +74,8 @@ final class Sampler implements KeySource.Sink {
     List<List<Span>> rounds = Stream.<List<Span>>generate(ArrayList::new).limit(cuts).toList();
     for (int partition = 0; partition < extents.size(); partition++) {
       Extent extent = extents.get(partition);
-      int spans = (int) Math.min(cuts, Math.min(quota, length(extent)));
+      long worthwhile = Math.min(cuts, Math.max(2, length(extent) / MIN_SPAN_OFFSETS));
+      int spans = (int) Math.min(worthwhile, Math.min(quota, length(extent)));
       if (spans == 0) {
         continue;
       }
@@ -149,6 +154,7 @@ final class Sampler implements KeySource.Sink {
                   key, new Sighting(key, span.partition(), seen, seen * weight), Sighting::plus));
       tally.seen += tally.seenInSpan;
       tally.records += tally.seenInSpan * weight;
+      tally.lowestDensity = Math.min(tally.lowestDensity, (double) tally.seenInSpan / passed);
       tally.offsetsPassed += passed;
       tally.offsetsStoodFor += span.to() - span.from();
     }
@@ -178,7 +184,8 @@ final class Sampler implements KeySource.Sink {
       tally.sightings.clear();
       sightings.forEach(at -> keys.computeIfAbsent(at.key(), key -> new ArrayList<>(1)).add(at));
       double records = tally.offsetsStoodFor == 0 ? length : tally.records * scale;
-      parts.add(new Sample.Part(extents.get(partition), records, tally.seen, sightings));
+      double fewest = tally.seen + tally.lowestDensity * (length - tally.offsetsPassed);
+      parts.add(new Sample.Part(extents.get(partition), records, fewest, tally.seen, sightings));
     }
     return new Sample(topic, parts, keys, bytesRead, whole);
   }

@@ -30,6 +30,7 @@ final class Skew {
   private final long keyedSeen;
   private final double keyedRecords;
   private final double offsetsEver;
+  private final double fewestRecords;
 
   /** Of the partitions that were read or are empty; the limits may have left others out. */
   private final List<Part> known;
@@ -42,6 +43,7 @@ final class Skew {
     records = sample.records();
     keyedSeen = sample.keyedSeen();
     keyedRecords = known.stream().mapToDouble(Part::keyedRecords).sum();
+    fewestRecords = sample.parts().stream().mapToDouble(Part::fewestRecords).sum();
     offsetsEver = sample.parts().stream().mapToDouble(part -> part.extent().end()).sum();
   }
 
@@ -92,12 +94,14 @@ final class Skew {
 
   /**
    * Whether it has more than a fair hash could have dealt it. That must hold for all it ever got
-   * too, since retention and compaction reach the partitions at different times.
+   * too, since retention and compaction reach the partitions at different times, and also if what
+   * was not read is all aborted.
    */
   private boolean getsTooManyKeys(Part part) {
     double share = part.keyedRecords() / keyedRecords;
     return !grown
         && part.keyedRecords() >= part.records() / 2
+        && outweighs(part.fewestRecords() / fewestRecords, sample.partitionCount())
         && outweighs(part.extent().end() / offsetsEver, sample.partitionCount())
         && Chance.ofAtLeast(share, sample.keys().size(), 1.0 / known.size()) < Chance.NEGLIGIBLE;
   }

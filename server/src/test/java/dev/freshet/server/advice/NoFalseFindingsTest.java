@@ -49,9 +49,11 @@ class NoFalseFindingsTest {
     Report report = topics.inspect(limits(random));
 
     assertThat(report.findings()).isEmpty();
+    // Over two partitions, sarama's two ways with the sign come to the same.
+    boolean twin = partitions == 2 && partitioner == Partitioner.FNV1A_REFERENCE;
     assertThat(report.topics())
         .map(Report.Topic::partitioner)
-        .isSubsetOf(partitioner.toString(), "unknown");
+        .isSubsetOf(twin ? "fnv1a" : partitioner.toString(), "unknown");
   }
 
   @ParameterizedTest
@@ -105,6 +107,7 @@ class NoFalseFindingsTest {
 
     assertThat(report.findings()).isEmpty();
     assertThat(report.topics().get(0).records()).isEqualTo(4_000);
+    assertThat(topics.inspect(new Limits(6_000, 1 << 20)).findings()).as("in a sample").isEmpty();
   }
 
   @Test
