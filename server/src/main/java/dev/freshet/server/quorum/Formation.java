@@ -157,7 +157,14 @@ final class Formation {
   private String describe(Answer answer) {
     Greeting greeting = answer.greeting();
     if (greeting == null) {
-      return answer.contact().address() + " does not answer (" + answer.silence() + ")";
+      String silence = answer.silence();
+      boolean hangsUp =
+          silence.startsWith("Network closed") || silence.startsWith("Connection reset");
+      return "%s does not answer (%s%s)"
+          .formatted(
+              answer.contact().address(),
+              silence,
+              hangsUp ? ": is it a controller listener, with the same protocol?" : "");
     }
     String state =
         switch (greeting.stage()) {

@@ -83,6 +83,15 @@ final class FormationTest {
         .hasMessageContainingAll("cluster theirs", "another cluster", "ours");
   }
 
+  @Test
+  void anAddressThatHangsUpIsSuspectedOfBeingAListenerForClients() throws Exception {
+    var contact = new Contact(Contact.UNKNOWN_ID, new Address("host", 9092));
+
+    assertWaits(
+        new Formation(empty(4), false, List.of(new Answer(contact, null, "Connection reset"))),
+        "host:9092 does not answer (Connection reset: is it a controller listener");
+  }
+
   private static void assertWaits(Formation formation, String naming) throws Exception {
     assertThat(formation.next())
         .isInstanceOfSatisfying(
