@@ -33,7 +33,7 @@ final class Losses {
       if (loss != Loss.NONE) {
         ids.add(log.id());
         LOG.warn(
-            "{} has lost committed records. It copies them as soon as another replica leads, and needs no repair for that",
+            "{} has lost committed records. It copies them as soon as another replica leads",
             log.id().name());
       }
       if (loss == Loss.HOLES) {

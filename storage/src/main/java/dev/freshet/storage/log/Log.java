@@ -24,6 +24,9 @@ import org.slf4j.LoggerFactory;
 public final class Log {
   private static final Logger LOG = LoggerFactory.getLogger(Log.class);
   private static final String CLOSED = "it was closed";
+  private static final String REPAIR = "Stop the broker and run 'freshet check --repair'.";
+  private static final String AWAIT_COPY =
+      "A start copies it anew from its leader. Only if it has none, stop the broker and run 'freshet check --repair'.";
 
   private final LogId id;
   private final LogHome home;
@@ -64,7 +67,7 @@ public final class Log {
   public static Log damaged(
       LogId id, LogHome home, LogConfig config, LogMarks marks, IOException cause) {
     Log log = new Log(id, home, config, LogContents.empty(marks), LogEnd.EMPTY);
-    log.takeOffline(cause);
+    log.takeOffline(cause, config.replicated() ? AWAIT_COPY : REPAIR);
     return log;
   }
 
@@ -188,7 +191,11 @@ public final class Log {
   }
 
   /** Refuses all further use, until the broker is started again. Does no I/O. */
-  public synchronized void takeOffline(IOException cause) {
+  public void takeOffline(IOException cause) {
+    takeOffline(cause, REPAIR);
+  }
+
+  private synchronized void takeOffline(IOException cause, String remedyForDamage) {
     if (offlineReason == null) {
       damaged = cause instanceof DamagedLogException;
       offlineReason = damaged ? cause.getMessage() : cause.toString();
@@ -196,9 +203,7 @@ public final class Log {
           "Partition {} is offline: {}. {}",
           id.name(),
           offlineReason,
-          damaged
-              ? "Stop the broker and run 'freshet check --repair'."
-              : "Mend the disk and restart the broker.");
+          damaged ? remedyForDamage : "Mend the disk and restart the broker.");
     }
   }
 
