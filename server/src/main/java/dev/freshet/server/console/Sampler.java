@@ -10,6 +10,7 @@ import dev.freshet.server.security.acl.Access;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * Surveys the cluster when somebody looks, and for an hour afterwards twice a minute, so that the
@@ -78,10 +79,15 @@ final class Sampler implements AutoCloseable {
       history = History.EMPTY;
       return;
     }
-    if (clock.monotonicMs() >= staleFromMs) {
-      sample();
+    try {
+      if (clock.monotonicMs() >= staleFromMs) {
+        sample();
+      }
+      scheduleNext();
+    } catch (RuntimeException e) {
+      // Out of the pool it would stop the broker, whose own state a survey never touches.
+      LoggerFactory.getLogger(Sampler.class).error("The console could not take a sample", e);
     }
-    scheduleNext();
   }
 
   private void sample() {

@@ -6,9 +6,7 @@ import dev.freshet.server.security.acl.ResourceType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +24,7 @@ public record GroupReport(
    * One member. Topics and partitions are unknown, and empty here, while a classic group
    * rebalances, and for members that are no consumers.
    *
-   * @param topics those that it subscribes to by name
+   * @param topics those that it subscribes to by name, in order
    * @param assignment its partitions by topic
    */
   public record Member(
@@ -34,7 +32,7 @@ public record GroupReport(
       @Nullable String instanceId,
       String clientId,
       String host,
-      Set<String> topics,
+      List<String> topics,
       Map<String, List<Integer>> assignment) {}
 
   /** Without the topics that somebody may not describe. */
@@ -42,7 +40,7 @@ public record GroupReport(
     Predicate<String> hidden = topic -> !access.may(Operation.DESCRIBE, ResourceType.TOPIC, topic);
     List<Member> shown = new ArrayList<>();
     for (Member each : members) {
-      Set<String> topics = new TreeSet<>(each.topics());
+      List<String> topics = new ArrayList<>(each.topics());
       Map<String, List<Integer>> assignment = new TreeMap<>(each.assignment());
       topics.removeIf(hidden);
       assignment.keySet().removeIf(hidden);

@@ -99,7 +99,7 @@ public final class GroupReports {
         self.instanceId(),
         self.clientId(),
         self.clientHost(),
-        new TreeSet<>(self.topicNames()),
+        List.copyOf(new TreeSet<>(self.topicNames())),
         assignment);
   }
 
@@ -124,7 +124,7 @@ public final class GroupReports {
         member.instanceId(),
         member.clientId(),
         member.clientHost(),
-        topics,
+        List.copyOf(topics),
         assignment);
   }
 

@@ -26,6 +26,7 @@ final class SamplerTest {
 
   private final ManualClock clock = new ManualClock();
   private final Sampler sampler = new Sampler(this::survey, this::image, clock, Runnable::run);
+  private boolean broken;
   private int surveys;
   private int leaderEpoch;
   private long endOffset;
@@ -114,6 +115,17 @@ final class SamplerTest {
             "It has no members: its lag grew from 520 to 820 in 60 seconds.");
   }
 
+  @Test
+  void aFaultInASampleThatNobodyWaitsForStaysInTheConsole() {
+    look();
+    broken = true;
+    clock.advance(Sampler.UNWATCHED_EVERY_MS);
+    broken = false;
+
+    assertThat(surveys).isEqualTo(2);
+    assertThat(look().history().samples()).hasSize(2);
+  }
+
   private Sight look() {
     return sampler.look(Access.ALL);
   }
@@ -131,6 +143,9 @@ final class SamplerTest {
 
   private Brokers.Replies<Survey.Answer> survey() {
     surveys++;
+    if (broken) {
+      throw new IllegalStateException("on purpose");
+    }
     String id = image().topic("t").id().toString();
     long stableOffset = Math.min(openFrom, endOffset);
     var log = new LogFacts(id, 0, leaderEpoch, 0, stableOffset, endOffset, 0, appendedBytes);

@@ -45,7 +45,8 @@ public final class Letters {
       return refusal(Errors.UNSUPPORTED_VERSION, "it runs an older version");
     }
     try {
-      Object answer = read(KINDS.get(kind), bytes).answer(node);
+      Question<?> question = read(KINDS.get(kind), bytes);
+      Object answer = question.answer(node);
       return new EnvelopeResponseData().setResponseData(ByteBuffer.wrap(write(answer)));
     } catch (Unanswered e) {
       return refusal(Errors.NOT_LEADER_OR_FOLLOWER, String.valueOf(e.getMessage()));
@@ -68,7 +69,7 @@ public final class Letters {
     return read(type, reply.responseData());
   }
 
-  private static byte[] write(Object value) {
+  static byte[] write(Object value) {
     try {
       return JSON.std.asBytes(value);
     } catch (IOException e) {
@@ -76,7 +77,7 @@ public final class Letters {
     }
   }
 
-  private static <T> T read(Class<T> type, ByteBuffer json) {
+  static <T> T read(Class<? extends T> type, ByteBuffer json) {
     try {
       return JSON.std.beanFrom(type, UTF_8.decode(json).toString());
     } catch (IOException e) {

@@ -2,7 +2,7 @@ package dev.freshet.server.console.ask;
 
 /**
  * Something that one broker can answer by itself. It and its answer are records that travel as
- * JSON, and its class is listed in {@link Letters}.
+ * JSON, whose collections must be lists and maps, and its class is listed in {@link Letters}.
  */
 public interface Question<A> {
   Class<A> answerType();
