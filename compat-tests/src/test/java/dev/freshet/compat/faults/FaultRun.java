@@ -55,7 +55,10 @@ public final class FaultRun {
             // These two let a run of minutes see what would take hours.
             .set("replica.lag.time.max.ms", 2000)
             .set("leader.imbalance.check.interval.seconds", 1);
-    cluster.nodes().forEach(node -> node.commandPrefix(Network.on(node.nodeId())));
+    for (BrokerProcess node : cluster.nodes()) {
+      // No node lives long enough to repay the optimising compiler.
+      node.commandPrefix(Network.on(node.nodeId())).jvmOptions("-XX:TieredStopAtLevel=1");
+    }
     try {
       new FaultRun(cluster, Long.parseLong(args[0])).run(network, Integer.parseInt(args[1]));
     } finally {

@@ -34,7 +34,7 @@ public final class BrokerProcess implements AutoCloseable {
   public static final int NODE_ID = 1;
 
   /** Long enough for the launcher to build a stale checkout on a busy machine. */
-  private static final Duration PATIENCE = Duration.ofMinutes(5);
+  static final Duration PATIENCE = Duration.ofMinutes(5);
 
   private final BrokerKind kind;
   private final String host;

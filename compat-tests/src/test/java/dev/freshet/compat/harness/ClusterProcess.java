@@ -149,6 +149,7 @@ public final class ClusterProcess implements AutoCloseable, TestExecutionExcepti
   public ClusterProcess awaitBrokers() {
     List<BrokerProcess> expected = nodes.stream().filter(BrokerProcess::isAlive).toList();
     await(
+        BrokerProcess.PATIENCE,
         () -> {
           for (BrokerProcess node : expected) {
             if (!node.isAlive()) {
@@ -261,8 +262,12 @@ public final class ClusterProcess implements AutoCloseable, TestExecutionExcepti
 
   /** Repeats assertions until they pass. If they never do, the failure carries the logs. */
   public void await(ThrowingRunnable assertions) {
+    await(Eventually.PATIENCE, assertions);
+  }
+
+  private void await(Duration patience, ThrowingRunnable assertions) {
     try {
-      Eventually.holds(assertions);
+      Eventually.holdsWithin(patience, assertions);
     } catch (RuntimeException e) {
       throw new AssertionError(e.getMessage() + "\n" + logs(), e);
     }

@@ -13,8 +13,12 @@ public final class Eventually {
 
   /** Repeats assertions in the calling thread until they pass. */
   public static void holds(ThrowingRunnable assertions) {
+    holdsWithin(PATIENCE, assertions);
+  }
+
+  static void holdsWithin(Duration patience, ThrowingRunnable assertions) {
     await()
-        .atMost(PATIENCE)
+        .atMost(patience)
         .pollInSameThread()
         .dontCatchUncaughtExceptions()
         .pollDelay(Duration.ZERO)

@@ -91,6 +91,8 @@ final class Leadership {
   private static void log(BrokerImage changed) {
     if (changed.isLive()) {
       LOG.info("Broker {} is up", changed.nodeId());
+    } else if (changed.state() == BrokerImage.State.STOPPED) {
+      LOG.info("Broker {} has stopped", changed.nodeId());
     } else {
       LOG.warn("Broker {} has died or gone silent; it is fenced", changed.nodeId());
     }
