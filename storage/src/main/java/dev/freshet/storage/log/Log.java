@@ -22,6 +22,11 @@ import org.slf4j.LoggerFactory;
  * disk unless they say otherwise.
  */
 public final class Log {
+  /**
+   * One value, or a new leader could show its caught-up watermark with a stable end from before.
+   */
+  private record Visible(LogEnd highWatermark, LogEnd stableEnd) {}
+
   private static final Logger LOG = LoggerFactory.getLogger(Log.class);
   private static final String CLOSED = "it was closed";
   private static final String REPAIR = "Stop the broker and run 'freshet check --repair'.";
@@ -36,8 +41,7 @@ public final class Log {
   private final LogSyncer syncer;
 
   private volatile LogConfig config;
-  private volatile LogEnd highWatermark;
-  private volatile LogEnd stableEnd;
+  private volatile Visible visible;
   private volatile long startOffset;
   private volatile long cleanedOffset;
   private volatile long cleanedEverywhere;
@@ -50,8 +54,7 @@ public final class Log {
     this.config = config;
     producers = contents.producers();
     LogEnd end = contents.end();
-    highWatermark = committed;
-    stableEnd = producers.stableEnd(committed);
+    visible = new Visible(committed, producers.stableEnd(committed));
     startOffset = contents.marks().startOffset();
     cleanedOffset = contents.marks().cleanedOffset();
     syncer = new LogSyncer(this, end, contents.marks().recoveryPoint(), contents.snapshots());
@@ -237,8 +240,7 @@ public final class Log {
 
   /** Records how far the log is committed. One thread at a time calls it, and never goes back. */
   public void setHighWatermark(LogEnd committed) {
-    highWatermark = committed;
-    stableEnd = producers.stableEnd(committed);
+    visible = new Visible(committed, producers.stableEnd(committed));
   }
 
   public void setCleanedOffset(long offset) {
@@ -325,7 +327,7 @@ public final class Log {
   }
 
   public LogEnd highWatermark() {
-    return highWatermark;
+    return visible.highWatermark();
   }
 
   /**
@@ -333,11 +335,11 @@ public final class Log {
    * watermark.
    */
   public LogEnd stableEnd() {
-    return stableEnd;
+    return visible.stableEnd();
   }
 
   public LogMarks marks() {
     long start = startOffset; // Read first, so that it is not above the recovery point.
-    return new LogMarks(syncer.recoveryPoint(), start, highWatermark.offset(), cleanedOffset);
+    return new LogMarks(syncer.recoveryPoint(), start, highWatermark().offset(), cleanedOffset);
   }
 }
