@@ -45,7 +45,7 @@ abstract class Client {
   /** Returns whether it got something done that needs the cluster. */
   abstract boolean step() throws Exception;
 
-  abstract void close();
+  abstract void close() throws InterruptedException;
 
   static List<TopicPartition> partitionsOf(String topic) {
     return IntStream.range(0, PARTITIONS).mapToObj(i -> new TopicPartition(topic, i)).toList();
