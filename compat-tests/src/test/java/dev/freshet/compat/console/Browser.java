@@ -86,9 +86,13 @@ final class Browser implements AutoCloseable {
 
   /** Loads a link afresh, as its receiver would, and waits for some texts. */
   void open(String fragment, String... texts) {
-    driver.get("about:blank");
-    driver.get(site + "/" + fragment);
+    visit("about:blank");
+    visit(site + "/" + fragment);
     awaitText(texts);
+  }
+
+  void visit(String url) {
+    driver.get(url);
   }
 
   void awaitText(String... texts) {

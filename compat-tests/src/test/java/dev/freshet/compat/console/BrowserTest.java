@@ -36,8 +36,7 @@ import org.openqa.selenium.Keys;
 @Execution(ExecutionMode.SAME_THREAD)
 @SuppressWarnings("FutureReturnValueIgnored") // Sends are flushed, and then looked for.
 class BrowserTest {
-  private static final String SCRIPT =
-      "<script>window.ran=1</script><img src=x onerror=\"window.ran=1\">";
+  private static final String SCRIPT = "<script>ran=1</script><img src=x onerror=\"ran=1\">";
 
   private static Port port;
   private static BrokerProcess broker;
@@ -232,6 +231,78 @@ class BrowserTest {
     browser.awaitText("50 records", "50 offsets to go");
     browser.click("Read on");
     browser.awaitText("100 records", "No more to read");
+  }
+
+  @Test
+  void itWorksBehindALoginAndKeepsItsLastAnswerWhenTheBrokerGoes() throws IOException {
+    try (Port own = Port.reserve();
+        BrokerProcess guarded = BrokerProcess.create()) {
+      String address = BrokerProcess.HOST + ":" + own.number();
+      guarded
+          .set("freshet.http.listener", address)
+          .set(
+              "listeners",
+              "PLAINTEXT://%s,SASL_PLAINTEXT://127.0.0.1:0,CONTROLLER://%s"
+                  .formatted(guarded.bootstrap(), guarded.controllerAddress()))
+          .set(
+              "listener.security.protocol.map",
+              "PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT")
+          .set("sasl.enabled.mechanisms", "PLAIN")
+          .set(
+              "listener.name.sasl_plaintext.plain.sasl.jaas.config",
+              "org.apache.kafka.common.security.plain.PlainLoginModule required user_ann=\"pw\";")
+          .start();
+
+      browser.visit("http://ann:pw@" + address + "/#/topics");
+      browser.awaitText("No topics yet");
+      guarded.stop();
+      browser.awaitText("The broker does not answer", "No topics yet");
+      photograph("away");
+      browser.visit("about:blank");
+    }
+
+    assertThat(browser.complaints()).isNotEmpty().allMatch(line -> line.contains("net::ERR_"));
+  }
+
+  @Test
+  void theFormStartsAtATimeOrAnOffset() {
+    broker.createTopic("diary", 1, Map.of());
+    try (var producer = broker.producer()) {
+      producer.send(
+          new ProducerRecord<>("diary", 0, System.currentTimeMillis() - 3_600_000, null, "old"));
+      producer.send(new ProducerRecord<>("diary", "recent"));
+    }
+    browser.open("#/topics/diary/records", "2 records");
+
+    browser.find("option[value=time]").click();
+    browser.find("input[name=moment]"); // It offers ten minutes ago.
+    browser.click("Search");
+    browser.awaitText("1 record");
+    assertThat(browser.texts("summary .code")).containsExactly("recent");
+
+    browser.find("option[value=offset]").click();
+    browser.find("input[name=at]").sendKeys(Keys.ENTER);
+    browser.awaitText("2 records");
+    assertThat(browser.texts("summary .code")).containsExactly("old", "recent");
+  }
+
+  @Test
+  void onePartitionsLagCanBeChartedAndTheThemeSwitched() {
+    String background = "return getComputedStyle(document.body).backgroundColor";
+    browser.open("#/group?id=billing", "The 6 that lag most");
+    Object light = browser.run(background);
+
+    browser.find("button[aria-label='Chart orders-3']").click();
+    browser.find("button.theme").click();
+
+    Eventually.holds(
+        () ->
+            assertThat(browser.texts(".u-label"))
+                .filteredOn(label -> label.startsWith("orders"))
+                .containsExactly("orders-3"));
+    assertThat(browser.run(background)).isNotEqualTo(light);
+    browser.find("button.theme").click();
+    Eventually.holds(() -> assertThat(browser.run(background)).isEqualTo(light));
   }
 
   @Test
