@@ -16,19 +16,26 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 
 /**
- * Serves routes on a socket. It has an event loop of its own, which owns the count of connections,
+ * Serves routes on a socket. It has an event loop of its own, which owns the counts of connections,
  * and a worker for each request under way, so that no wait holds up another request.
  */
 public final class HttpServer implements AutoCloseable {
-  static final int MAX_CONNECTIONS = 128;
+  static final int MAX_CONNECTIONS = 512;
+
+  /** So that no one client can keep out the probes and scrapers. */
+  static final int MAX_CONNECTIONS_PER_ADDRESS = 128;
 
   /** Tokens and cookies can be long. */
   private static final int MAX_HEADER_BYTES = 32 * 1024;
@@ -41,6 +48,7 @@ public final class HttpServer implements AutoCloseable {
   private final Gate gate;
   private final Clock clock;
   private final RareLog refusals;
+  private final Map<InetAddress, Integer> connectionsFrom = new HashMap<>();
   private int connections;
 
   /**
@@ -82,18 +90,29 @@ public final class HttpServer implements AutoCloseable {
   @SuppressWarnings(
       "FutureReturnValueIgnored") // Nothing follows the close of a refused connection.
   private void admit(Channel channel) {
-    if (connections >= MAX_CONNECTIONS) {
+    InetAddress from = ((InetSocketAddress) channel.remoteAddress()).getAddress();
+    int own = connectionsFrom.getOrDefault(from, 0);
+    if (own >= MAX_CONNECTIONS_PER_ADDRESS || connections >= MAX_CONNECTIONS) {
       refusals.warn(
           "Refusing the HTTP connection from "
               + channel.remoteAddress()
               + ": there are "
-              + MAX_CONNECTIONS
-              + " already");
+              + connections
+              + " already, "
+              + own
+              + " of them from that address");
       channel.close();
       return;
     }
     connections++;
-    channel.closeFuture().addListener(closed -> connections--);
+    connectionsFrom.put(from, own + 1);
+    channel
+        .closeFuture()
+        .addListener(
+            closed -> {
+              connections--;
+              connectionsFrom.computeIfPresent(from, (same, open) -> open == 1 ? null : open - 1);
+            });
     gate.secure(channel);
     channel
         .pipeline()

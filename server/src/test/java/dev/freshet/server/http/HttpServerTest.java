@@ -9,13 +9,18 @@ import dev.freshet.server.controls.Lab;
 import dev.freshet.server.runtime.ManualClock;
 import dev.freshet.server.runtime.StartupException;
 import dev.freshet.storage.disk.LocalDisk;
+import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -133,7 +138,7 @@ final class HttpServerTest {
     try (Broker own =
         Broker.start(
             Lab.config(folder, "freshet.http.listener=127.0.0.1:0"), Throwable::printStackTrace)) {
-      for (int count = 1; count < HttpServer.MAX_CONNECTIONS; count++) {
+      for (int count = 1; count < HttpServer.MAX_CONNECTIONS_PER_ADDRESS; count++) {
         connections.add(new RawHttp(own).request("GET /health", ""));
         connections.get(count - 1).answer();
       }
@@ -151,6 +156,43 @@ final class HttpServerTest {
         connection.close();
       }
     }
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX) // Elsewhere loopback has one address.
+  void anAddressAtItsLimitLeavesRoomForOthersUpToTheTotal() throws Exception {
+    List<RawHttp> held = new ArrayList<>();
+    try (Broker own =
+        Broker.start(
+            Lab.config(folder, "freshet.http.listener=127.0.0.1:0"),
+            new LocalDisk(),
+            new ManualClock(),
+            Throwable::printStackTrace)) {
+      int host = 1;
+      for (; held.size() < HttpServer.MAX_CONNECTIONS; host++) {
+        for (int count = 0; count < HttpServer.MAX_CONNECTIONS_PER_ADDRESS; count++) {
+          RawHttp connection = connectFrom(host, own);
+          held.add(connection);
+          assertThat(connection.request("GET /health", "").answer().status()).isEqualTo(200);
+        }
+        try (RawHttp tooMany = connectFrom(host, own)) {
+          assertThat(tooMany.isClosedByServer()).isTrue();
+        }
+      }
+      try (RawHttp newcomer = connectFrom(host, own)) {
+        assertThat(newcomer.isClosedByServer()).isTrue();
+      }
+    } finally {
+      for (RawHttp connection : held) {
+        connection.close();
+      }
+    }
+  }
+
+  private static RawHttp connectFrom(int host, Broker broker) throws IOException {
+    InetSocketAddress to = broker.httpAddress().orElseThrow();
+    return new RawHttp(
+        new Socket(to.getAddress(), to.getPort(), InetAddress.getByName("127.0.0." + host), 0));
   }
 
   @Test
