@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocket;
@@ -142,6 +143,22 @@ class TlsTest {
   void soIsOneThatIsItselfInTheTrustStore() throws IOException {
     assertRefused("optional", authority.clientContext(pinned));
     broker.assertLogs("OPTIONAL", "CN=Alice", "expired at");
+  }
+
+  @Test
+  @Differs("client-trust")
+  void thePublicAuthoritiesAreTrustedOnlyIfNamed() {
+    try (var open = new SecuredBroker()) {
+      open.listener("mutual", "SSL", own.asKeyStore(), Map.of("ssl.client.auth", "requested"));
+      assertThat(open.process.launch().awaitExit()).isNotZero();
+      var remedy =
+          Pattern.compile("has no trust store.* Set (\\S+) .* to (.+cacerts)\\.")
+              .matcher(open.process.log());
+      assertThat(remedy.find()).as(open.process.log()).isTrue();
+
+      open.process.set(remedy.group(1), remedy.group(2)).start();
+      open.assertCarriesRecords("mutual", trusting, 1);
+    }
   }
 
   @Test

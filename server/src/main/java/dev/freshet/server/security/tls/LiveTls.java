@@ -49,13 +49,6 @@ public final class LiveTls {
     if (fault != null) {
       LOG.warn("Clients will refuse the listener {}: {}", listenerName, fault);
     }
-    if (current.clientAuth() != TlsSettings.ClientAuth.NONE
-        && config.get(new Stores(config).trustSource()).isEmpty()) {
-      LOG.warn(
-          "The listener {} has no trust store, and so accepts client certificates from every"
-              + " authority that the JVM trusts",
-          listenerName);
-    }
   }
 
   public TlsSettings current() {

@@ -13,6 +13,8 @@ import static dev.freshet.server.config.SslSettings.PROVIDER;
 import dev.freshet.server.config.ConfigException;
 import dev.freshet.server.config.ListenerConfig;
 import dev.freshet.server.config.Setting;
+import dev.freshet.server.config.SslSettings;
+import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.NoSuchProviderException;
 import java.security.cert.Certificate;
@@ -70,7 +72,7 @@ public final class TlsSettings {
     }
   }
 
-  /** Reads a listener's stores, blocking. It must have a key. */
+  /** Reads a listener's stores, blocking. It must have a key, and say whom it trusts if it asks. */
   public static TlsSettings forServer(ListenerConfig config) throws ConfigException {
     config.requireBuiltIn(PRINCIPAL_BUILDER_CLASS, "DefaultKafkaPrincipalBuilder");
     TlsSettings settings = forClient(config);
@@ -82,6 +84,18 @@ public final class TlsSettings {
               + KEYSTORE_LOCATION
               + " or "
               + config.ownKeyOf(KEYSTORE_LOCATION)
+              + ".");
+    }
+    if (settings.clientAuth != ClientAuth.NONE
+        && config.get(new Stores(config).trustSource()).isEmpty()) {
+      throw new ConfigException(
+          "The listener "
+              + ConfigException.printable(config.name())
+              + " asks for client certificates and has no trust store, so any public authority"
+              + " could let a client in. Set "
+              + config.ownKeyOf(SslSettings.TRUSTSTORE_LOCATION)
+              + " to a file with your own authority, or, to trust the public ones, to "
+              + Path.of(System.getProperty("java.home"), "lib", "security", "cacerts")
               + ".");
     }
     return settings;
