@@ -72,7 +72,8 @@ public final class Request {
     if (given == null) {
       return ifAbsent;
     }
-    if (!given.matches("[0-9]{1,18}") || Long.parseLong(given) > max) {
+    if (!given.matches("[0-9]{1,19}")
+        || Long.compareUnsigned(Long.parseUnsignedLong(given), max) > 0) {
       throw HttpException.badRequest(
           "For "
               + name

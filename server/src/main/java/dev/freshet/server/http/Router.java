@@ -90,7 +90,8 @@ final class Router {
   private record Target(List<String> segments, Map<String, List<String>> query) {
     static Target of(String uri) {
       try {
-        QueryStringDecoder whole = new QueryStringDecoder(uri);
+        QueryStringDecoder whole =
+            QueryStringDecoder.builder().semicolonIsNormalChar(true).build(uri);
         // Segment by segment, since a group's id can hold a slash.
         return new Target(
             Stream.of(whole.rawPath().split("/", -1))

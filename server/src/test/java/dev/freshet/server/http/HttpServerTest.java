@@ -17,6 +17,7 @@ import java.net.Socket;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -99,6 +100,21 @@ final class HttpServerTest {
           .contains("not valid HTTP");
       assertThat(connection.isClosedByServer()).isTrue();
     }
+  }
+
+  @Test
+  void aSemicolonIsPartOfAValue() throws Exception {
+    assertThat(call(broker, "GET /api/group?id=a;b").error()).contains("no group 'a;b'");
+  }
+
+  @Test
+  void everyNumberOfTheStatedRangeIsTaken() {
+    var query = Map.of("at", List.of("9223372036854775807"), "to", List.of("9223372036854775808"));
+    var request = new Request(null, Map.of(), query, null);
+
+    assertThat(request.number("at", Long.MAX_VALUE, -1)).isEqualTo(Long.MAX_VALUE);
+    assertThatThrownBy(() -> request.number("to", Long.MAX_VALUE, -1))
+        .hasMessageContaining("from 0 to " + Long.MAX_VALUE);
   }
 
   @Test
