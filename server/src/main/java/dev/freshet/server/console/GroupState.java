@@ -61,8 +61,13 @@ record GroupState(
 
   /** Those that it subscribes to, is assigned or has offsets in. */
   Set<String> topics() {
-    Set<String> topics = new TreeSet<>();
+    Set<String> topics = topicsOfMembers();
     facts.commits().forEach(commit -> topics.add(commit.topic()));
+    return topics;
+  }
+
+  private Set<String> topicsOfMembers() {
+    Set<String> topics = new TreeSet<>();
     for (GroupReport.Member member : report().members()) {
       topics.addAll(member.topics());
       topics.addAll(member.assignment().keySet());
@@ -90,7 +95,7 @@ record GroupState(
         "%d of its %d members %s no partition."
             .formatted(idle, members, idle == 1 ? "has" : "have");
     TopicImage widest = null;
-    for (String name : topics()) {
+    for (String name : topicsOfMembers()) {
       TopicImage topic = sight.image().topic(name);
       if (topic != null
           && (widest == null || topic.partitions().size() > widest.partitions().size())) {

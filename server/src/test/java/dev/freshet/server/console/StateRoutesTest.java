@@ -74,6 +74,27 @@ final class StateRoutesTest {
   }
 
   @Test
+  void aTopicThatAGroupHasLeftDoesNotExplainItsIdleMembers() throws Exception {
+    lab.createTopic("former", 2);
+    lab.createTopic("present", 1);
+    lab.commit("moved", "former", 0);
+    var first = lab.member("moved", "classic", "present");
+    var second = lab.consumer("group.id=moved", "group.protocol=classic");
+    second.subscribe(List.of("present"));
+
+    Lab.pollUntil(
+        first,
+        () -> {
+          second.poll(Duration.ZERO);
+          return all(get(lab, "groups"), "groups").stream()
+              .anyMatch(each -> at(each, "id").equals("moved") && at(each, "idle").equals(1));
+        });
+
+    assertThat((String) at(get(lab, "group?id=moved"), "whyIdle"))
+        .contains("too few: present has 1");
+  }
+
+  @Test
   void adviceFindsTopicsThatAreNotCoPartitioned() throws Exception {
     lab.createTopic("left", 4);
     lab.createTopic("right", 4);
