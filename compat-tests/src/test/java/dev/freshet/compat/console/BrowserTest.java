@@ -174,6 +174,34 @@ class BrowserTest {
   }
 
   @Test
+  void textThatWouldReadBackwardsIsHex() {
+    broker.createTopic("mirror", 1, Map.of());
+    try (var producer = broker.producer()) {
+      producer.send(new ProducerRecord<>("mirror", Character.toString(0x202e) + "ab"));
+    }
+
+    browser.open("#/topics/mirror/records", "e2 80 ae 61 62");
+  }
+
+  @Test
+  void aPartitionNamesItsMemberById() throws Exception {
+    browser.open("#/group?id=dispatch", "shipments-0");
+
+    try (var admin = broker.admin()) {
+      var group = admin.describeConsumerGroups(List.of("dispatch")).all().get().get("dispatch");
+      assertThat(group.members())
+          .filteredOn(member -> !member.assignment().topicPartitions().isEmpty())
+          .isNotEmpty()
+          .allSatisfy(
+              member ->
+                  assertThat(browser.texts("tr"))
+                      .anyMatch(
+                          row ->
+                              row.startsWith("shipments-") && row.contains(member.consumerId())));
+    }
+  }
+
+  @Test
   void aTailShowsWhatComesOnceAndCanBePaused() throws Exception {
     broker.createTopic("ticks", 2, Map.of());
     browser.open("#/topics/ticks/records?from=live", "Waiting for records");

@@ -3,7 +3,8 @@
 /** @typedef {{ base64: string, sizeBytes: number }} Field Its first bytes, and its whole size. */
 /** @typedef {{ bytes: Uint8Array, text: string | null, cut: boolean }} Content The text is null for binary. */
 
-const CONTROL_CHARACTER = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f]/;
+/** The last two override the direction of writing, so "abc" would read "cba". */
+const CONTROL_CHARACTER = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202d\u202e]/;
 const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s"{}[\],:]+/g;
 const MAX_INDENT = 20;
 const HEX_ROW_BYTES = 16;

@@ -45,14 +45,20 @@ import { Table } from "./table.js";
 /** @param {{ topic: string, partition: number }} at */
 const nameOf = ({ topic, partition }) => `${topic}-${partition}`;
 
+/**
+ * A client id alone need not tell members apart: every kcat is "rdkafka".
+ * @param {Member} member
+ */
+const who = ({ clientId, instanceId, id }) =>
+  html`<bdi>${clientId}</bdi>
+    <div class="muted minor">${instanceId && `${instanceId} · `}${id}</div>`;
+
 /** @type {import("./table.js").Column<Member>[]} */
 const MEMBERS = [
   {
     name: "Client",
     kind: "name",
-    cell: (row) =>
-      html`<bdi>${row.clientId}</bdi>
-        <div class="muted minor">${row.instanceId && `${row.instanceId} · `}${row.id}</div>`,
+    cell: who,
   },
   {
     name: "Host",
@@ -82,7 +88,7 @@ const columnsFor = ({ members, partitions }) => [
   {
     name: "Member",
     kind: "name minor",
-    cell: ({ member }) => (member == null ? "–" : members[member].clientId),
+    cell: ({ member }) => (member == null ? "–" : who(members[member])),
   },
   {
     name: "Committed",
