@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.freshet.server.Broker;
 import dev.freshet.storage.codec.Codec;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -40,14 +41,17 @@ class FixtureTest {
     checkCopyOf(folder);
   }
 
-  private void checkCopyOf(Path folder) throws Exception {
-    Path copy = temporary.resolve("copy");
+  static Path copy(Path folder, Path copy) throws IOException {
     try (Stream<Path> all = Files.walk(folder)) {
       for (Path path : all.toList()) {
         Files.copy(path, copy.resolve(folder.relativize(path)));
       }
     }
-    try (Rig rig = new Rig(copy);
+    return copy;
+  }
+
+  private void checkCopyOf(Path folder) throws Exception {
+    try (Rig rig = new Rig(copy(folder, temporary.resolve("copy")));
         Admin admin = StockClients.admin(rig.broker)) {
       checkTopicsAndTheGroup(admin);
       checkTheTransactionAndItsGroup(admin);
