@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.server.network.RequestDecoderTarget;
 import dev.freshet.storage.codec.Codec;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -46,6 +49,15 @@ class FuzzTest {
     fuzz(CodecTarget.class, CodecTarget.seeds(codec), "-Dcodec=" + codec.name());
   }
 
+  /**
+   * Without Ratis, which no target uses: Jazzer's scan of its classes would fill the small heap.
+   */
+  private static String classPath() {
+    return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
+        .filter(entry -> !Path.of(entry).getFileName().toString().startsWith("ratis-"))
+        .collect(Collectors.joining(File.pathSeparator));
+  }
+
   private void fuzz(Class<?> target, List<byte[]> seeds, String... jvmOptions) throws Exception {
     Path corpus = Files.createDirectory(folder.resolve("corpus"));
     for (int i = 0; i < seeds.size(); i++) {
@@ -60,7 +72,7 @@ class FuzzTest {
             "-XX:TieredStopAtLevel=1",
             "-Djdk.attach.allowAttachSelf=true",
             "-cp",
-            System.getProperty("java.class.path"),
+            classPath(),
             "com.code_intelligence.jazzer.Jazzer",
             "--target_class=" + target.getName(),
             "--instrumentation_includes=dev.freshet.**:org.apache.kafka.common.message.**",
