@@ -26,7 +26,8 @@ final class ReplicationWorkload {
     for (BrokerKind broker : trials.brokers()) {
       Cluster cluster = trials.nodes().cluster(broker);
       var elapsed = new Stopwatch();
-      for (int i = 0; elapsed.isWithin(options.warmUpTime()); i++) {
+      // Three JVMs compile on the same cores, and Kafka still gains after the usual time.
+      for (int i = 0; elapsed.isWithin(options.warmUpTime().multipliedBy(3)); i++) {
         measure(cluster, chosen.get(i % chosen.size()), options.measuringTime());
       }
     }
