@@ -62,7 +62,7 @@ public final class LocalDisk implements Disk {
 
   @Override
   public void createDirectory(Path directory) throws IOException {
-    Files.createDirectory(directory);
+    Files.createDirectories(directory); // Nodes that start together may share a parent.
   }
 
   @Override
