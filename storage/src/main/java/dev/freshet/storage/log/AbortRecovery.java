@@ -80,7 +80,7 @@ final class AbortRecovery {
         while (nextOffset < endOffset && (header = cursor.next()) != null) {
           nextOffset = header.lastOffset() + 1;
           AbortedTransaction aborted =
-              header.isTransactional() ? producers.replay(header, cursor, 0) : null;
+              header.isTransactional() ? producers.replay(header, cursor, 0, 1) : null;
           if (aborted != null) {
             aborts.add(aborted);
           }

@@ -13,4 +13,13 @@ public record LogConfig(
     int segmentIndexBytes,
     int indexIntervalBytes,
     boolean essential,
-    boolean replicated) {}
+    boolean replicated) {
+  /**
+   * How many of a producer's batches a retry is compared with. A client keeps five requests in
+   * flight on each connection, so after changes of leader it may retry five for each broker. It
+   * answers the refusal of one that was stored by sending it again under a new epoch.
+   */
+  int rememberedBatches() {
+    return replicated ? 20 : 5;
+  }
+}

@@ -189,7 +189,7 @@ final class LogRecovery {
         for (RecordBatch header = cursor.seek(from); header != null; header = cursor.next()) {
           epochs = epochs.with(header);
           if (header.baseOffset() >= snapshotOffset) {
-            producers.replay(header, cursor, nowMs);
+            producers.replay(header, cursor, nowMs, config.rememberedBatches());
           }
         }
       }
@@ -238,7 +238,8 @@ final class LogRecovery {
           segment.writeIndexes();
         }
         AbortedTransaction aborted =
-            producers.add(batch, LogEnd.unlocated(batch.baseOffset()), nowMs);
+            producers.add(
+                batch, LogEnd.unlocated(batch.baseOffset()), nowMs, config.rememberedBatches());
         if (aborted != null) {
           segment.aborts().add(aborted);
         }

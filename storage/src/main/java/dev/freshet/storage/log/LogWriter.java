@@ -220,7 +220,8 @@ final class LogWriter {
         batch.baseOffset() == end.offset()
             ? end
             : new LogEnd(batch.baseOffset(), active, end.position(), end.appendedBytes());
-    AbortedTransaction aborted = producers.add(batch, before, nowMs);
+    AbortedTransaction aborted =
+        producers.add(batch, before, nowMs, log.config().rememberedBatches());
     if (aborted != null) {
       active.aborts().add(aborted);
     }

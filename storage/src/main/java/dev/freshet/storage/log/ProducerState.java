@@ -25,9 +25,6 @@ public record ProducerState(
     long markerOffset,
     int coordinatorEpoch) {
 
-  /** Clients keep at most this many requests in flight, and may retry any of them. */
-  private static final int REMEMBERED_BATCHES = 5;
-
   /** One stored batch. */
   public record Batch(int lastSequence, long lastOffset, int offsetDelta, long appendTimeMs) {
     /** Stands for the last batch of an epoch that has none. */
@@ -56,11 +53,12 @@ public record ProducerState(
       Batch next,
       long timestamp,
       long nextTransactionOffset,
-      int nextCoordinatorEpoch) {
-    List<Batch> kept = new ArrayList<>(REMEMBERED_BATCHES);
+      int nextCoordinatorEpoch,
+      int maxBatches) {
+    List<Batch> kept = new ArrayList<>(batches.size() + 1);
     if (next.lastSequence() >= 0) {
       if (nextEpoch == epoch) {
-        kept.addAll(batches.subList(batches.size() < REMEMBERED_BATCHES ? 0 : 1, batches.size()));
+        kept.addAll(batches.subList(Math.max(0, batches.size() + 1 - maxBatches), batches.size()));
       }
       kept.add(next);
     }

@@ -41,7 +41,7 @@ public final class Producers {
    * Takes note of a batch that follows an end of the log, and returns the transaction that it
    * aborts. Of a batch of data, the header is enough.
    */
-  @Nullable AbortedTransaction add(RecordBatch batch, LogEnd before, long nowMs) {
+  @Nullable AbortedTransaction add(RecordBatch batch, LogEnd before, long nowMs, int maxBatches) {
     if (!batch.hasProducer()) {
       return null;
     }
@@ -69,7 +69,8 @@ public final class Producers {
             stored,
             batch.maxTimestamp(),
             transactionOffset,
-            state.coordinatorEpoch()));
+            state.coordinatorEpoch(),
+            maxBatches));
     return null;
   }
 
@@ -88,10 +89,10 @@ public final class Producers {
   }
 
   /** As {@link #add}, during recovery, for the batch at a cursor. */
-  @Nullable AbortedTransaction replay(RecordBatch header, BatchCursor cursor, long nowMs)
-      throws IOException {
+  @Nullable AbortedTransaction replay(
+      RecordBatch header, BatchCursor cursor, long nowMs, int maxBatches) throws IOException {
     LogEnd before = LogEnd.unlocated(header.baseOffset());
-    return add(header.isControl() ? cursor.batch() : header, before, nowMs);
+    return add(header.isControl() ? cursor.batch() : header, before, nowMs, maxBatches);
   }
 
   private @Nullable AbortedTransaction end(ProducerState state, RecordBatch batch, long nowMs) {
@@ -120,7 +121,13 @@ public final class Producers {
     states.put(
         producerId,
         stateOf(producerId)
-            .with(epoch, batch, batch.appendTimeMs(), transactionOffset, coordinatorEpoch));
+            .with(
+                epoch,
+                batch,
+                batch.appendTimeMs(),
+                transactionOffset,
+                coordinatorEpoch,
+                Integer.MAX_VALUE));
     if (transactionOffset >= 0) {
       unstable().begin(LogEnd.unlocated(transactionOffset));
     }

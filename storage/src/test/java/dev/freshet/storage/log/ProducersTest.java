@@ -36,6 +36,6 @@ class ProducersTest {
                 Compression.NONE, producerId, (short) 0, sequence, Batches.record(0, "k", "v"));
     var batch = new RecordBatch(records.buffer());
     batch.place(nextOffset, 0);
-    producers.add(batch, LogEnd.unlocated(nextOffset++), 0);
+    producers.add(batch, LogEnd.unlocated(nextOffset++), 0, 5);
   }
 }

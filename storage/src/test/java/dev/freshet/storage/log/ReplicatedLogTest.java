@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -157,6 +158,27 @@ class ReplicatedLogTest {
       follower.restart();
 
       assertThat(follower.offsets()).isEqualTo(leader.offsets()).hasSize(15);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRetryIsRecognisedBehindWhatItsProducerSentToLaterLeaders(boolean checkpoints)
+      throws Exception {
+    IntFunction<RecordBatch> batch =
+        sequence -> Batches.of(Codec.NONE, 1, 0, sequence, Batches.record(0, "k", "v"));
+    try (TestStore test = new TestStore(0, 10, true)) {
+      for (int sequence = 0; sequence < 15; sequence++) {
+        test.log.append(batch.apply(sequence), Origin.CLIENT, sequence / 5, 0);
+      }
+      if (checkpoints) {
+        test.checkpoint();
+      }
+      var first = new AppendResult.Stored(0, 0, 0);
+
+      assertThat(test.log.append(batch.apply(0), Origin.CLIENT, 2, 0)).isEqualTo(first);
+      test.restart();
+      assertThat(test.log.append(batch.apply(0), Origin.CLIENT, 3, 0)).isEqualTo(first);
     }
   }
 
