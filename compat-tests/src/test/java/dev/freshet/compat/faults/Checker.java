@@ -88,7 +88,9 @@ final class Checker {
     Map<Lane, Entry> latest = new HashMap<>();
     for (Write write : history.writes) {
       if (write.outcome() == Outcome.ACKNOWLEDGED) {
-        for (Entry sent : write.entries()) {
+        for (Entry told : write.entries()) {
+          // A retry that is answered as a duplicate comes with no offset.
+          Entry sent = told.offset() < 0 ? stored.getOrDefault(Name.of(told), told) : told;
           if (!isStored(sent)) {
             report(Kind.LOST_WRITE, "%s is now %s".formatted(sent, stored.get(Name.of(sent))));
           }

@@ -13,6 +13,7 @@ import dev.freshet.storage.log.Origin;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchResponseData;
@@ -230,6 +231,32 @@ class ReplicationTest {
     cluster.runUntil("it has recovered", () -> cluster.replica(3, "t") != null);
 
     assertThat(valuesOn(3)).containsExactly("kept");
+  }
+
+  @Test
+  void aRetryFromFarBehindIsADuplicateOnlyIfItWasStored() {
+    create(Map.of());
+    write("by another producer");
+    IntFunction<Errors> send =
+        sequence ->
+            errorOf(
+                cluster.finish(
+                    Requests.produce(
+                        cluster.node(1),
+                        "t",
+                        -1,
+                        Batches.of(
+                            Codec.NONE,
+                            7,
+                            0,
+                            sequence,
+                            Batches.record(cluster.clock.wallMs(), "k", "v")))));
+    assertThat(IntStream.range(3, 43).mapToObj(send).toList()).containsOnly(Errors.NONE);
+
+    assertThat(send.apply(3)).isEqualTo(Errors.DUPLICATE_SEQUENCE_NUMBER);
+    assertThat(send.apply(2)).isEqualTo(Errors.OUT_OF_ORDER_SEQUENCE_NUMBER);
+    assertThat(send.apply(44)).isEqualTo(Errors.OUT_OF_ORDER_SEQUENCE_NUMBER);
+    assertThat(cluster.replica(1, "t").log().end().offset()).isEqualTo(41);
   }
 
   @Test

@@ -11,6 +11,7 @@ import java.util.List;
  * @param batches its latest batches in the current epoch, oldest first
  * @param lastTimestamp that of its latest batch, which all replicas agree on. Snapshots do not keep
  *     it, so after a restart it may be the broker's time
+ * @param storedSequences how many sequence numbers, up to its latest, are known to be in the log
  * @param transactionOffset where its open transaction begins, or -1
  * @param markerOffset where its latest marker is, or -1 if it has had none since the log was opened
  * @param coordinatorEpoch that of its latest marker, or -1
@@ -19,6 +20,7 @@ public record ProducerState(
     long producerId,
     short epoch,
     List<Batch> batches,
+    int storedSequences,
     long lastUsedMs,
     long lastTimestamp,
     long transactionOffset,
@@ -36,7 +38,7 @@ public record ProducerState(
   }
 
   static ProducerState unknown(long producerId) {
-    return new ProducerState(producerId, (short) -1, List.of(), -1, -1, -1, -1, -1);
+    return new ProducerState(producerId, (short) -1, List.of(), 0, -1, -1, -1, -1, -1);
   }
 
   public Batch last() {
@@ -66,11 +68,31 @@ public record ProducerState(
         producerId,
         nextEpoch,
         kept,
+        storedWith(nextEpoch, next),
         next.appendTimeMs(),
         timestamp,
         nextTransactionOffset,
         markerOffset,
         nextCoordinatorEpoch);
+  }
+
+  private int storedWith(short nextEpoch, Batch next) {
+    if (next.lastSequence() < 0) {
+      return 0;
+    }
+    long added = next.offsetDelta() + 1L;
+    boolean follows =
+        nextEpoch == epoch
+            && ((last().lastSequence() + added) & Integer.MAX_VALUE) == next.lastSequence();
+    // Sequences wrap, so only those in the nearer half can be told from ones still to come.
+    return (int) Math.min(Integer.MAX_VALUE / 2, added + (follows ? storedSequences : 0));
+  }
+
+  boolean hasStored(RecordBatch batch) {
+    int behind = (last().lastSequence() - batch.baseSequence()) & Integer.MAX_VALUE;
+    return batch.producerEpoch() == epoch
+        && behind >= batch.lastOffsetDelta()
+        && behind < storedSequences;
   }
 
   ProducerState afterMarker(RecordBatch batch, int markersEpoch, long nowMs) {
@@ -79,6 +101,7 @@ public record ProducerState(
         producerId,
         nextEpoch,
         nextEpoch == epoch ? batches : List.of(),
+        nextEpoch == epoch ? storedSequences : 0,
         nowMs,
         batch.maxTimestamp(),
         -1,

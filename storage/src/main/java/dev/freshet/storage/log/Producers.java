@@ -161,6 +161,11 @@ public final class Producers {
     return List.copyOf(states.values());
   }
 
+  /** Whether all of a batch's sequence numbers are in the log, even if it is forgotten where. */
+  public boolean hasStored(RecordBatch batch) {
+    return stateOf(batch.producerId()).hasStored(batch);
+  }
+
   /** Whether a batch is the latest of a producer that is still remembered. */
   public boolean isLatest(RecordBatch batch) {
     return stateOf(batch.producerId()).last().lastOffset() == batch.lastOffset();

@@ -248,6 +248,16 @@ final class PartitionWrite {
       answer.setBaseOffset(stored.baseOffset()).setLogStartOffset(partition.log().startOffset());
       answer.setLogAppendTimeMs(
           batch.hasLogAppendTime() ? stored.appendTimeMs() : RecordBatch.NO_TIMESTAMP);
+    } else if (result instanceof AppendResult.SequenceGap
+        && partition.leadership() != null
+        && partition.log().producers().hasStored(batch)) {
+      // While a deposed leader owes an answer, the producer sends any number of batches to the
+      // next.
+      // Clients take this code for success, so it waits for the commit as that does.
+      endOffset = partition.log().end().offset();
+      answer
+          .setErrorCode(Errors.DUPLICATE_SEQUENCE_NUMBER.code())
+          .setLogStartOffset(partition.log().startOffset());
     } else if (result instanceof AppendResult.SequenceGap gap) {
       refuse(
           Errors.OUT_OF_ORDER_SEQUENCE_NUMBER,
