@@ -212,6 +212,19 @@ final class Assembly {
     apis.addAll(SaslApis.of(controller, random));
     apis.addAll(AclApis.of(controller, ioPool));
     apis.addAll(GroupApis.of(groups, controller));
+    var core =
+        new BrokerCore(
+            parts,
+            controller,
+            partitions,
+            tools,
+            groups,
+            environment,
+            membership.peers(),
+            recordIo,
+            random);
+    apis.addAll(new ShareWiring(core).apis());
+    apis.addAll(new StreamsWiring(core).apis());
     apis.addAll(TransactionApis.of(transactions, groups, markers, controller::image, environment));
     apis.addAll(
         RecordApis.of(

@@ -55,7 +55,7 @@ public final class BrokerConfig {
     values = withOneId(values, texts.containsKey(NODE_ID.name()));
     values = withRequestMemory(values, texts.containsKey(QUEUED_MAX_REQUEST_BYTES.name()));
     values.requireOrdered(GROUP_MIN_SESSION_TIMEOUT_MS, GROUP_MAX_SESSION_TIMEOUT_MS);
-    ConsumerGroupSettings.check(values);
+    GroupSettings.checkBroker(values);
     AdmissionSettings.check(values);
     var listeners = new Listeners(values);
     List<String> warnings = ForeignKeys.check(texts, listeners);
@@ -205,7 +205,7 @@ public final class BrokerConfig {
 
   private void checkDynamic() throws ConfigException {
     checkTopicDefaults();
-    ConsumerGroupSettings.check(values);
+    GroupSettings.checkBroker(values);
     AdmissionSettings.check(values);
   }
 

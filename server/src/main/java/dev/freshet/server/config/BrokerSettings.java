@@ -371,14 +371,17 @@ public final class BrokerSettings {
         TABLE.add(setting);
       }
     }
-    for (Setting<?> setting : HttpSettings.TABLE.all()) {
-      TABLE.add(setting);
-    }
-    for (Setting<?> setting : ConsumerGroupSettings.TABLE.all()) {
-      TABLE.add(setting);
-    }
-    for (Setting<?> setting : AccessSettings.TABLE.all()) {
-      TABLE.add(setting);
+    for (Table table :
+        List.of(
+            HttpSettings.TABLE,
+            ConsumerGroupSettings.TABLE,
+            ShareGroupSettings.TABLE,
+            ShareDeliverySettings.TABLE,
+            StreamsGroupSettings.TABLE,
+            AccessSettings.TABLE)) {
+      for (Setting<?> setting : table.all()) {
+        TABLE.add(setting);
+      }
     }
     for (Setting<?> topicSetting : TopicSettings.all()) {
       for (Synonym synonym : topicSetting.synonyms()) {

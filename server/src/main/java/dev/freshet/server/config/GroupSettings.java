@@ -14,30 +14,25 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Every group config of Kafka 4.4. Those of consumer groups act, within bounds that the broker's
- * settings give. Those of share and streams groups are only stored, within the bounds of Kafka's
- * defaults.
- */
+/** Every group config of Kafka 4.4. The broker's settings give the bounds of the numbers. */
 public final class GroupSettings {
   static final Table TABLE = new Table();
 
   static {
     for (String protocol : List.of("consumer", "share", "streams")) {
-      boolean boundedByBroker = protocol.equals("consumer");
       TABLE.add(
           protocol + ".session.timeout.ms",
-          boundedByBroker ? ints(1) : ints(45_000, 60_000),
+          ints(1),
           45_000,
           "How long a silent member stays in the group.");
       TABLE.add(
           protocol + ".heartbeat.interval.ms",
-          boundedByBroker ? ints(1) : ints(5000, 15_000),
+          ints(1),
           5000,
           "How often members are told to send a heartbeat.");
       TABLE.add(
           protocol + ".assignment.interval.ms",
-          boundedByBroker ? ints(0) : ints(0, 15_000),
+          ints(0),
           1000,
           "The least time between two assignments.");
       TABLE.add(
@@ -54,15 +49,15 @@ public final class GroupSettings {
         oneOf("read_committed", "read_uncommitted"),
         "read_uncommitted",
         "Whether records of open and aborted transactions are delivered.");
-    TABLE.add("share.delivery.count.limit", ints(2, 10), 5, "The most deliveries of one record.");
+    TABLE.add("share.delivery.count.limit", ints(2), 5, "The most deliveries of one record.");
     TABLE.add(
         "share.partition.max.record.locks",
-        ints(100, 4000),
+        ints(100),
         2000,
         "The most records of one partition in flight.");
     TABLE.add(
         "share.record.lock.duration.ms",
-        ints(15_000, 60_000),
+        ints(1000),
         30_000,
         "How long a member holds a delivered record.");
     TABLE.add(
@@ -86,7 +81,7 @@ public final class GroupSettings {
         ints(0),
         3000,
         "How long a new group waits for more members.");
-    TABLE.add("streams.num.standby.replicas", ints(0, 2), 0, "The standby copies of each task.");
+    TABLE.add("streams.num.standby.replicas", ints(0), 0, "The standby copies of each task.");
     TABLE.add(
         "streams.rack.aware.assignment.tags",
         LIST,
@@ -126,7 +121,18 @@ public final class GroupSettings {
   public static void validate(BrokerConfig broker, Map<String, String> configs)
       throws ConfigException {
     TABLE.parseStrictly("group", configs);
-    ConsumerGroupSettings.checkGroup(broker.values(), configs);
+    ConsumerGroupSettings.TIMING.checkGroup(broker.values(), configs);
+    ShareGroupSettings.checkGroup(broker.values(), configs);
+    ShareDeliverySettings.checkGroup(broker.values(), configs);
+    StreamsGroupSettings.checkGroup(broker.values(), configs);
+  }
+
+  /** Checks that the broker's settings for all kinds of group fit together. */
+  static void checkBroker(Values broker) throws ConfigException {
+    ConsumerGroupSettings.check(broker);
+    ShareGroupSettings.check(broker);
+    ShareDeliverySettings.check(broker);
+    StreamsGroupSettings.check(broker);
   }
 
   /** The name under which Kafka lists a config's default: its broker setting's, if it has one. */

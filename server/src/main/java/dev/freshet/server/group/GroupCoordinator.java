@@ -16,7 +16,6 @@ import dev.freshet.server.group.classic.JoinResult;
 import dev.freshet.server.group.classic.LeaveResult;
 import dev.freshet.server.group.classic.SyncRequest;
 import dev.freshet.server.group.classic.SyncResult;
-import dev.freshet.server.group.consumer.ClusterView;
 import dev.freshet.server.group.consumer.ConsumerGroupDescription;
 import dev.freshet.server.group.consumer.Heartbeat;
 import dev.freshet.server.group.consumer.HeartbeatResult;
@@ -28,6 +27,7 @@ import dev.freshet.server.group.offsets.PartitionName;
 import dev.freshet.server.group.offsets.TopicIds;
 import dev.freshet.server.group.record.GroupRecord;
 import dev.freshet.server.group.record.GroupRecordCodec;
+import dev.freshet.server.group.registry.ClusterView;
 import dev.freshet.server.group.registry.GroupListing;
 import dev.freshet.server.group.registry.MemberClaim;
 import dev.freshet.server.metadata.Controller;
@@ -259,7 +259,7 @@ public final class GroupCoordinator implements AutoCloseable {
   }
 
   /** For old clients' sake the empty id can hold offsets, but no members. */
-  private <T> CompletableFuture<T> submitNamed(
+  <T> CompletableFuture<T> submitNamed(
       String groupId, Operation<GroupState, T> operation, Function<Errors, T> failure) {
     return groupId.isEmpty()
         ? completedFuture(failure.apply(Errors.INVALID_GROUP_ID))

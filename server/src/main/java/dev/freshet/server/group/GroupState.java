@@ -7,7 +7,6 @@ import dev.freshet.server.coordinator.StateMachine;
 import dev.freshet.server.group.classic.ClassicGroups;
 import dev.freshet.server.group.classic.ClassicProtocol;
 import dev.freshet.server.group.classic.ClassicSettings;
-import dev.freshet.server.group.consumer.ClusterView;
 import dev.freshet.server.group.consumer.ConsumerGroups;
 import dev.freshet.server.group.offsets.Offsets;
 import dev.freshet.server.group.offsets.TopicIds;
@@ -18,9 +17,15 @@ import dev.freshet.server.group.record.GroupRecord.ClassicGroupDeleted;
 import dev.freshet.server.group.record.GroupRecord.ClassicGroupSettled;
 import dev.freshet.server.group.record.GroupRecord.OffsetCommitted;
 import dev.freshet.server.group.record.GroupRecord.OffsetDeleted;
+import dev.freshet.server.group.record.ShareGroupRecord;
+import dev.freshet.server.group.record.StreamsGroupRecord;
+import dev.freshet.server.group.registry.ClusterView;
 import dev.freshet.server.group.registry.Group;
 import dev.freshet.server.group.registry.GroupListing;
 import dev.freshet.server.group.registry.GroupRegistry;
+import dev.freshet.server.group.registry.GroupTools;
+import dev.freshet.server.group.share.ShareGroups;
+import dev.freshet.server.group.streams.StreamsGroups;
 import dev.freshet.server.partition.TransactionEnd;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,6 +36,7 @@ import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 
 /** The groups and offsets of one partition of {@code __consumer_offsets}, owned by its executor. */
 final class GroupState implements StateMachine<GroupRecord> {
@@ -40,6 +46,9 @@ final class GroupState implements StateMachine<GroupRecord> {
   final TransactionalCommits transactionalCommits;
   final ClassicGroups classic;
   final ConsumerGroups consumers;
+  private final GroupTools tools;
+  private @Nullable ShareGroups shares;
+  private @Nullable StreamsGroups streams;
 
   GroupState(
       Effects<GroupRecord> effects,
@@ -48,6 +57,7 @@ final class GroupState implements StateMachine<GroupRecord> {
       Supplier<ClusterView> views,
       Supplier<UUID> randomIds) {
     this.effects = effects;
+    this.tools = new GroupTools(groups, effects, views, config, randomIds);
     this.offsets =
         new Offsets(
             groups,
@@ -74,6 +84,10 @@ final class GroupState implements StateMachine<GroupRecord> {
       offsets.apply(deleted);
     } else if (record instanceof ConsumerGroupRecord ofConsumers) {
       consumers.apply(ofConsumers);
+    } else if (record instanceof ShareGroupRecord ofShares) {
+      shares().apply(ofShares);
+    } else if (record instanceof StreamsGroupRecord ofStreams) {
+      streams().apply(ofStreams);
     } else if (record instanceof ClassicGroupSettled settled) {
       classic.apply(settled);
     } else {
@@ -96,6 +110,26 @@ final class GroupState implements StateMachine<GroupRecord> {
   public void onLoaded() {
     classic.onLoaded();
     consumers.onLoaded();
+    if (shares != null) {
+      shares.onLoaded();
+    }
+    if (streams != null) {
+      streams.onLoaded();
+    }
+  }
+
+  ShareGroups shares() {
+    if (shares == null) {
+      shares = new ShareGroups(tools);
+    }
+    return shares;
+  }
+
+  StreamsGroups streams() {
+    if (streams == null) {
+      streams = new StreamsGroups(tools);
+    }
+    return streams;
   }
 
   ClassicProtocol classicProtocolOf(String groupId) {
@@ -143,6 +177,12 @@ final class GroupState implements StateMachine<GroupRecord> {
       // Consumers come first, since losing one can turn the group into a classic one.
       nextDueMs = Math.min(nextDueMs, consumers.ageSessions(groupId, skippedMs, isSilent));
       nextDueMs = Math.min(nextDueMs, classic.ageSessions(groupId, skippedMs, isSilent));
+      if (shares != null) {
+        nextDueMs = Math.min(nextDueMs, shares.ageSessions(groupId, skippedMs, isSilent));
+      }
+      if (streams != null) {
+        nextDueMs = Math.min(nextDueMs, streams.ageSessions(groupId, skippedMs, isSilent));
+      }
       offsets.deleteExpired(groupId);
       deleteIfUnused(groupId);
     }

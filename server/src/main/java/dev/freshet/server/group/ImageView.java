@@ -1,16 +1,17 @@
 package dev.freshet.server.group;
 
-import dev.freshet.server.config.ConsumerGroupTiming;
+import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.group.assignor.AssignableTopic;
-import dev.freshet.server.group.consumer.ClusterView;
+import dev.freshet.server.group.registry.ClusterView;
 import dev.freshet.server.metadata.ConfigResource;
 import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.TopicImage;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
-/** A metadata image as consumer groups see it. */
+/** A metadata image as groups see it. */
 final class ImageView implements ClusterView {
   private final MetadataImage image;
 
@@ -36,8 +37,12 @@ final class ImageView implements ClusterView {
   }
 
   @Override
-  public ConsumerGroupTiming timingOf(String groupId) {
-    return ConsumerGroupTiming.of(
-        image.brokerConfig(), image.configs(ConfigResource.group(groupId)));
+  public BrokerConfig brokerConfig() {
+    return image.brokerConfig();
+  }
+
+  @Override
+  public Map<String, String> configsOf(String groupId) {
+    return image.configs(ConfigResource.group(groupId));
   }
 }

@@ -38,8 +38,8 @@ final class ConsumerGroupSettingsTest {
     var stored =
         Map.of("consumer.session.timeout.ms", "1000", "consumer.heartbeat.interval.ms", "7000");
 
-    assertThat(ConsumerGroupTiming.of(BrokerConfig.parse(Map.of()), stored))
-        .isEqualTo(new ConsumerGroupTiming(45_000, 7000, 1000));
+    assertThat(ConsumerGroupSettings.TIMING.inForce(BrokerConfig.parse(Map.of()), stored))
+        .isEqualTo(new GroupTiming(45_000, 7000, 1000));
   }
 
   @Test
@@ -48,7 +48,8 @@ final class ConsumerGroupSettingsTest {
     String key = "group.consumer.assignment.interval.ms";
 
     assertThat(
-            ConsumerGroupTiming.of(broker.withOverrides(Map.of(key, "0"), Map.of()), Map.of())
+            ConsumerGroupSettings.TIMING
+                .inForce(broker.withOverrides(Map.of(key, "0"), Map.of()), Map.of())
                 .assignmentIntervalMs())
         .isZero();
     assertThatThrownBy(() -> broker.validateClusterDefaults(Map.of(key, "15001")))

@@ -2,7 +2,7 @@ package dev.freshet.server.group;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.freshet.server.config.ConsumerGroupTiming;
+import dev.freshet.server.config.GroupTiming;
 import dev.freshet.server.group.consumer.Heartbeat;
 import dev.freshet.server.group.record.PartitionId;
 import dev.freshet.server.group.registry.MemberClaim;
@@ -133,7 +133,7 @@ final class ConsumerGroupTest extends ConsumerScript {
   void aShorterSessionAppliesFromTheNextHeartbeat() {
     var member = consumer();
     member.heartbeat();
-    view = view.with(new ConsumerGroupTiming(2000, 500, 0));
+    view = view.with(new GroupTiming(2000, 500, 0));
     member.heartbeat();
 
     clock.advance(2000);

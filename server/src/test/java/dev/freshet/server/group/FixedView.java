@@ -1,8 +1,11 @@
 package dev.freshet.server.group;
 
-import dev.freshet.server.config.ConsumerGroupTiming;
+import dev.freshet.server.config.BrokerConfig;
+import dev.freshet.server.config.ConfigException;
+import dev.freshet.server.config.GroupTiming;
+import dev.freshet.server.config.TimingSettings;
 import dev.freshet.server.group.assignor.AssignableTopic;
-import dev.freshet.server.group.consumer.ClusterView;
+import dev.freshet.server.group.registry.ClusterView;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,10 +16,9 @@ import org.apache.kafka.common.Uuid;
 final class FixedView implements ClusterView {
   private final Map<String, AssignableTopic> byName;
   private final Map<Uuid, String> names;
-  private final ConsumerGroupTiming timing;
+  private final GroupTiming timing;
 
-  FixedView(
-      Map<String, AssignableTopic> byName, Map<Uuid, String> names, ConsumerGroupTiming timing) {
+  FixedView(Map<String, AssignableTopic> byName, Map<Uuid, String> names, GroupTiming timing) {
     this.byName = byName;
     this.names = names;
     this.timing = timing;
@@ -31,7 +33,7 @@ final class FixedView implements ClusterView {
     return new FixedView(next, nextNames, timing);
   }
 
-  FixedView with(ConsumerGroupTiming next) {
+  FixedView with(GroupTiming next) {
     return new FixedView(byName, names, next);
   }
 
@@ -51,7 +53,21 @@ final class FixedView implements ClusterView {
   }
 
   @Override
-  public ConsumerGroupTiming timingOf(String groupId) {
+  public BrokerConfig brokerConfig() {
+    try {
+      return BrokerConfig.parse(Map.of());
+    } catch (ConfigException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  @Override
+  public Map<String, String> configsOf(String groupId) {
+    return Map.of();
+  }
+
+  @Override
+  public GroupTiming timingOf(String groupId, TimingSettings kind) {
     return timing;
   }
 }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.ConfigException;
-import dev.freshet.server.config.ConsumerGroupTiming;
+import dev.freshet.server.config.GroupTiming;
 import dev.freshet.server.coordinator.Environment;
 import dev.freshet.server.coordinator.MemoryLog;
 import dev.freshet.server.group.assignor.AssignableTopic;
@@ -50,8 +50,7 @@ abstract class GroupScript {
   private final List<Throwable> fatal = new ArrayList<>();
   private long lastId;
   GroupCoordinator groups;
-  FixedView view =
-      new FixedView(Map.of(), Map.of(), new ConsumerGroupTiming(SESSION_MS, 1000, 1000));
+  FixedView view = new FixedView(Map.of(), Map.of(), new GroupTiming(SESSION_MS, 1000, 1000));
 
   @BeforeEach
   void start() {

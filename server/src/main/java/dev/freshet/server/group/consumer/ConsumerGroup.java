@@ -15,6 +15,7 @@ import dev.freshet.server.group.record.PartitionId;
 import dev.freshet.server.group.registry.Group;
 import dev.freshet.server.group.registry.GroupListing;
 import dev.freshet.server.group.registry.MemberClaim;
+import dev.freshet.server.group.registry.Pace;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

@@ -11,8 +11,10 @@ import dev.freshet.server.group.consumer.ConsumerGroupDescription.MemberDescript
 import dev.freshet.server.group.record.ConsumerGroupRecord;
 import dev.freshet.server.group.record.ConsumerGroupRecord.GroupEpochDeleted;
 import dev.freshet.server.group.record.GroupRecord;
+import dev.freshet.server.group.registry.ClusterView;
 import dev.freshet.server.group.registry.Group;
 import dev.freshet.server.group.registry.GroupRegistry;
+import dev.freshet.server.group.registry.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;

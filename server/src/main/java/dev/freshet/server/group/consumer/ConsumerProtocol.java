@@ -5,6 +5,8 @@ import dev.freshet.server.group.classic.MemberProfile;
 import dev.freshet.server.group.record.GroupRecordCodec;
 import dev.freshet.server.group.record.MemberMetadata;
 import dev.freshet.server.group.record.PartitionId;
+import dev.freshet.server.group.registry.ClusterView;
+import dev.freshet.server.group.registry.Refusal;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.HashSet;

@@ -1,12 +1,15 @@
 package dev.freshet.server.group.consumer;
 
 import dev.freshet.server.config.ConfigException;
+import dev.freshet.server.config.ConsumerGroupSettings;
 import dev.freshet.server.coordinator.Effects;
 import dev.freshet.server.group.record.GroupRecord;
 import dev.freshet.server.group.record.Holdings;
 import dev.freshet.server.group.record.MemberMetadata;
+import dev.freshet.server.group.registry.ClusterView;
 import dev.freshet.server.group.registry.Group;
 import dev.freshet.server.group.registry.GroupRegistry;
+import dev.freshet.server.group.registry.Refusal;
 import java.util.UUID;
 import java.util.function.Supplier;
 import org.apache.kafka.common.Uuid;
@@ -126,7 +129,7 @@ final class Heartbeats {
             effects.sessionTimeMs(),
             group.isStable() && !group.topics.isBehind(),
             group.size(),
-            views.get().timingOf(group.id));
+            views.get().timingOf(group.id, ConsumerGroupSettings.TIMING));
     return new HeartbeatResult(
         Errors.NONE,
         null,

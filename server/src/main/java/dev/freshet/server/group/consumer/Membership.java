@@ -3,6 +3,7 @@ package dev.freshet.server.group.consumer;
 import static dev.freshet.server.config.ConfigException.printable;
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.server.config.ConsumerGroupSettings;
 import dev.freshet.server.coordinator.Effects;
 import dev.freshet.server.group.record.ConsumerGroupRecord.GroupEpoch;
 import dev.freshet.server.group.record.ConsumerGroupRecord.MemberDescribed;
@@ -13,6 +14,8 @@ import dev.freshet.server.group.record.GroupRecord;
 import dev.freshet.server.group.record.Holdings;
 import dev.freshet.server.group.record.MemberMetadata;
 import dev.freshet.server.group.record.PartitionId;
+import dev.freshet.server.group.registry.ClusterView;
+import dev.freshet.server.group.registry.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -140,7 +143,7 @@ final class Membership {
     int timeoutMs =
         classic != null
             ? classic.sessionTimeoutMs()
-            : views.get().timingOf(group.id).sessionTimeoutMs();
+            : views.get().timingOf(group.id, ConsumerGroupSettings.TIMING).sessionTimeoutMs();
     member.lastSeenMs = effects.sessionTimeMs();
     if (timeoutMs != member.sessionTimeoutMs) {
       member.sessionTimeoutMs = timeoutMs;

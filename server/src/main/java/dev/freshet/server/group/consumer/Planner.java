@@ -14,6 +14,8 @@ import dev.freshet.server.group.record.ConsumerGroupRecord.TargetEpoch;
 import dev.freshet.server.group.record.GroupRecord;
 import dev.freshet.server.group.record.MemberMetadata;
 import dev.freshet.server.group.record.PartitionId;
+import dev.freshet.server.group.registry.ClusterView;
+import dev.freshet.server.group.registry.Refusal;
 import dev.freshet.server.security.acl.Access;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -94,7 +96,8 @@ final class Planner {
   private void assign(ConsumerGroup group, ClusterView view) throws Refusal {
     Map<String, Set<PartitionId>> targets = assignorOf(group).assign(cohorts(group, view));
     int size = group.size() + targets.values().stream().mapToInt(Set::size).sum();
-    group.pace.assigned(effects.sessionTimeMs(), size, view.timingOf(group.id));
+    group.pace.assigned(
+        effects.sessionTimeMs(), size, view.timingOf(group.id, ConsumerGroupSettings.TIMING));
     for (Member member : group.members()) {
       Set<PartitionId> target = targets.getOrDefault(member.id, Set.of());
       if (!target.equals(member.target)) {

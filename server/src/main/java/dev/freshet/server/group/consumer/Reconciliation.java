@@ -3,6 +3,7 @@ package dev.freshet.server.group.consumer;
 import dev.freshet.server.group.record.Holdings;
 import dev.freshet.server.group.record.Holdings.Progress;
 import dev.freshet.server.group.record.PartitionId;
+import dev.freshet.server.group.registry.ClusterView;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;

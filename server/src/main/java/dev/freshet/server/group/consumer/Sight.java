@@ -4,6 +4,7 @@ import static dev.freshet.server.security.acl.Operation.DESCRIBE;
 import static dev.freshet.server.security.acl.ResourceType.TOPIC;
 
 import dev.freshet.server.group.record.PartitionId;
+import dev.freshet.server.group.registry.ClusterView;
 import dev.freshet.server.security.acl.Access;
 import java.util.HashSet;
 import java.util.Set;

@@ -2,6 +2,7 @@ package dev.freshet.server.group.consumer;
 
 import dev.freshet.server.group.assignor.AssignableTopic;
 import dev.freshet.server.group.record.MemberMetadata;
+import dev.freshet.server.group.registry.ClusterView;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;

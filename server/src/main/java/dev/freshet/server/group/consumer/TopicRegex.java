@@ -1,6 +1,8 @@
 package dev.freshet.server.group.consumer;
 
 import dev.freshet.server.config.ConfigException;
+import dev.freshet.server.group.registry.ClusterView;
+import dev.freshet.server.group.registry.Refusal;
 import dev.freshet.server.runtime.ClientPattern;
 import java.util.HashSet;
 import java.util.Iterator;

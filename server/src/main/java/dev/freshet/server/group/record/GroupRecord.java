@@ -9,7 +9,9 @@ public sealed interface GroupRecord
         GroupRecord.OffsetDeleted,
         GroupRecord.ClassicGroupSettled,
         GroupRecord.ClassicGroupDeleted,
-        ConsumerGroupRecord {
+        ConsumerGroupRecord,
+        ShareGroupRecord,
+        StreamsGroupRecord {
   /** A partition's committed offset, which replaces the one before. */
   record OffsetCommitted(String groupId, String topic, int partition, CommittedOffset offset)
       implements GroupRecord {}

@@ -45,6 +45,10 @@ public final class GroupRecordCodec implements RecordCodec<GroupRecord> {
           offsetKey(deleted.groupId(), deleted.topic(), deleted.partition()), null);
     } else if (record instanceof ConsumerGroupRecord ofConsumers) {
       return ConsumerRecordWriter.encode(ofConsumers);
+    } else if (record instanceof ShareGroupRecord ofShares) {
+      return ShareRecordCodec.encode(ofShares);
+    } else if (record instanceof StreamsGroupRecord ofStreams) {
+      return StreamsRecordCodec.encode(ofStreams);
     } else if (record instanceof ClassicGroupSettled group) {
       return new EncodedRecord(groupKey(group.groupId()), groupValue(group));
     } else {
@@ -69,6 +73,8 @@ public final class GroupRecordCodec implements RecordCodec<GroupRecord> {
         String groupId = readString(key);
         yield value == null ? new ClassicGroupDeleted(groupId) : readGroup(groupId, value);
       }
+      case 10, 11, 12, 13, 14, 15 -> ShareRecordCodec.decode(type, key, value);
+      case 17, 19, 20, 21, 22, 23 -> StreamsRecordCodec.decode(type, key, value);
       default -> ConsumerRecordReader.decode(type, key, value);
     };
   }

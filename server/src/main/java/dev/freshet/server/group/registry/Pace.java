@@ -1,9 +1,9 @@
-package dev.freshet.server.group.consumer;
+package dev.freshet.server.group.registry;
 
-import dev.freshet.server.config.ConsumerGroupTiming;
+import dev.freshet.server.config.GroupTiming;
 
 /** When one group is assigned, and how often its members are asked to call. All in session time. */
-final class Pace {
+public final class Pace {
   /** Up to this many members and partitions together, an assignment is too cheap to put off. */
   private static final int SMALL_GROUP = 1000;
 
@@ -16,18 +16,18 @@ final class Pace {
   private long alertUntilMs = Long.MIN_VALUE;
 
   /** A large group waits, so that a thousand joins cost a few assignments and not a thousand. */
-  boolean mayAssign(long nowMs) {
+  public boolean mayAssign(long nowMs) {
     return nowMs >= nextAssignmentMs;
   }
 
-  void assigned(long nowMs, int membersAndPartitions, ConsumerGroupTiming timing) {
+  public void assigned(long nowMs, int membersAndPartitions, GroupTiming timing) {
     nextAssignmentMs =
         nowMs + (membersAndPartitions > SMALL_GROUP ? timing.assignmentIntervalMs() : 0);
     alertUntilMs = nowMs + ALERT_MS;
   }
 
   /** A millisecond for each member keeps a hurried group to a thousand heartbeats a second. */
-  int heartbeatIntervalMs(long nowMs, boolean settled, int members, ConsumerGroupTiming timing) {
+  public int heartbeatIntervalMs(long nowMs, boolean settled, int members, GroupTiming timing) {
     return settled && nowMs >= alertUntilMs
         ? timing.heartbeatIntervalMs()
         : Math.min(timing.heartbeatIntervalMs(), Math.max(QUICK_HEARTBEAT_MS, members));

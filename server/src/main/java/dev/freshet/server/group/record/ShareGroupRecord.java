@@ -1,0 +1,4 @@
+package dev.freshet.server.group.record;
+
+/** A change to a share group. */
+public non-sealed interface ShareGroupRecord extends GroupRecord {}

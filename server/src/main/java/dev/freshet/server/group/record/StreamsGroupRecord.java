@@ -1,0 +1,4 @@
+package dev.freshet.server.group.record;
+
+/** A change to a streams group. */
+public non-sealed interface StreamsGroupRecord extends GroupRecord {}

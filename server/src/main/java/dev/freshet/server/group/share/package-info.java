@@ -1,0 +1,5 @@
+/** The protocol of share groups. */
+@NullMarked
+package dev.freshet.server.group.share;
+
+import org.jspecify.annotations.NullMarked;
