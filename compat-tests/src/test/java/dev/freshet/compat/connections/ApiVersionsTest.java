@@ -3,16 +3,21 @@ package dev.freshet.compat.connections;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.compat.harness.BrokerProcess;
+import dev.freshet.compat.harness.Differs;
 import dev.freshet.compat.harness.RawClient;
 import dev.freshet.compat.harness.SharedBroker;
 import dev.freshet.compat.harness.Versions;
 import java.io.IOException;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
 import org.apache.kafka.common.message.AddPartitionsToTxnRequestData;
+import org.apache.kafka.common.message.AddPartitionsToTxnRequestData.AddPartitionsToTxnTransaction;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.message.ApiVersionsResponseData.ApiVersion;
+import org.apache.kafka.common.message.DescribeAclsRequestData;
 import org.apache.kafka.common.message.InitProducerIdRequestData;
 import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.common.message.MetadataResponseData;
@@ -21,10 +26,12 @@ import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.ByteBufferAccessor;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.resource.ResourceType;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -62,14 +69,18 @@ class ApiVersionsTest {
   @MethodSource("dev.freshet.compat.connections.CompatibilityPage#apisServed")
   void answersAnEmptyRequestInEveryVersion(ApiKeys api) {
     for (int version : Versions.of(api).toArray()) {
-      ApiMessage request = emptyRequest(api);
-      if (request instanceof AddPartitionsToTxnRequestData batched && version >= 4) {
-        // Kafka never answers one that lists no transaction.
-        batched
-            .transactions()
-            .add(new AddPartitionsToTxnRequestData.AddPartitionsToTxnTransaction());
-      }
-      ApiMessage answer = client.call(request, version);
+      ApiMessage answer = client.call(emptiestThatKafkaAnswers(api, version), version);
+
+      assertThat(answer.apiKey()).isEqualTo(api.id);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"DESCRIBE_ACLS", "ADD_PARTITIONS_TO_TXN"})
+  @Differs("empty-requests")
+  void answersTheEmptyRequestsThatKafkaDoesNot(ApiKeys api) {
+    for (int version : Versions.of(api).toArray()) {
+      ApiMessage answer = client.call(api.messageType.newRequest(), version);
 
       assertThat(answer.apiKey()).isEqualTo(api.id);
     }
@@ -159,10 +170,22 @@ class ApiVersionsTest {
         .setClientSoftwareVersion("1.0");
   }
 
-  private static ApiMessage emptyRequest(ApiKeys api) {
+  private static ApiMessage emptiestThatKafkaAnswers(ApiKeys api, int version) {
     return switch (api) {
       case PRODUCE -> new ProduceRequestData().setAcks((short) 1);
       case INIT_PRODUCER_ID -> new InitProducerIdRequestData().setTransactionalId(null);
+      case DESCRIBE_ACLS ->
+          new DescribeAclsRequestData()
+              .setResourceTypeFilter(ResourceType.ANY.code())
+              .setOperation(AclOperation.ANY.code())
+              .setPermissionType(AclPermissionType.ANY.code());
+      case ADD_PARTITIONS_TO_TXN -> {
+        var request = new AddPartitionsToTxnRequestData();
+        if (version >= 4) {
+          request.transactions().add(new AddPartitionsToTxnTransaction());
+        }
+        yield request;
+      }
       default -> api.messageType.newRequest();
     };
   }
