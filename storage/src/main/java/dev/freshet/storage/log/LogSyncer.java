@@ -92,7 +92,7 @@ final class LogSyncer {
       storedEpochs = capture.epochs;
     }
     Path snapshot = SegmentFile.PRODUCER_SNAPSHOT.in(directory, capture.offset);
-    ProducerSnapshot.write(disk, snapshot, capture.producers);
+    ProducerSnapshot.write(disk, snapshot, capture.producers, log.config().replicated());
     disk.syncDirectory(directory);
     recoveryPoint = capture.offset;
     snapshots.add(capture.offset);

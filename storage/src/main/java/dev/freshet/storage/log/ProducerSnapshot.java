@@ -24,15 +24,16 @@ public final class ProducerSnapshot {
 
   private ProducerSnapshot() {}
 
-  static void write(Disk disk, Path file, List<ProducerState> states) throws IOException {
+  static void write(Disk disk, Path file, List<ProducerState> states, boolean replicated)
+      throws IOException {
     int entries = 0;
     for (ProducerState state : states) {
-      entries += rowsOf(state).size();
+      entries += rowsOf(state, replicated).size();
     }
     ByteBuffer bytes = ByteBuffer.allocate(HEADER_BYTES + entries * ENTRY_BYTES);
     bytes.putShort(VERSION).putInt(0).putInt(entries);
     for (ProducerState state : states) {
-      for (ProducerState.Batch batch : rowsOf(state)) {
+      for (ProducerState.Batch batch : rowsOf(state, replicated)) {
         bytes.putLong(state.producerId()).putShort(state.epoch());
         bytes.putInt(batch.lastSequence()).putLong(batch.lastOffset());
         bytes.putInt(batch.offsetDelta()).putLong(batch.appendTimeMs());
@@ -78,10 +79,11 @@ public final class ProducerSnapshot {
   }
 
   /** A producer without batches in its epoch gets one entry that has no sequence. */
-  private static List<ProducerState.Batch> rowsOf(ProducerState state) {
-    return state.batches().isEmpty()
-        ? List.of(new ProducerState.Batch(-1, -1, 0, state.lastUsedMs()))
-        : state.batches();
+  private static List<ProducerState.Batch> rowsOf(ProducerState state, boolean replicated) {
+    if (state.batches().isEmpty()) {
+      return List.of(new ProducerState.Batch(-1, -1, 0, state.lastUsedMs()));
+    }
+    return replicated ? state.allStored() : state.batches();
   }
 
   private static int checksum(byte[] file) {

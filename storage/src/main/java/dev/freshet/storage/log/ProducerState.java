@@ -27,13 +27,15 @@ public record ProducerState(
     long markerOffset,
     int coordinatorEpoch) {
 
-  /** One stored batch. */
+  /** One stored batch or, with a last offset of -1, a run of them whose place is forgotten. */
   public record Batch(int lastSequence, long lastOffset, int offsetDelta, long appendTimeMs) {
     /** Stands for the last batch of an epoch that has none. */
     static final Batch NONE = new Batch(-1, -1, 0, -1);
 
     boolean isRepeatedBy(RecordBatch batch) {
-      return lastSequence == batch.lastSequence() && offsetDelta == batch.lastOffsetDelta();
+      return lastOffset >= 0
+          && lastSequence == batch.lastSequence()
+          && offsetDelta == batch.lastOffsetDelta();
     }
   }
 
@@ -86,6 +88,20 @@ public record ProducerState(
             && ((last().lastSequence() + added) & Integer.MAX_VALUE) == next.lastSequence();
     // Sequences wrap, so only those in the nearer half can be told from ones still to come.
     return (int) Math.min(Integer.MAX_VALUE / 2, added + (follows ? storedSequences : 0));
+  }
+
+  /** Its batches, behind one run that stands for the stored sequences before them. */
+  List<Batch> allStored() {
+    long forgotten =
+        storedSequences - batches.stream().mapToLong(batch -> batch.offsetDelta() + 1L).sum();
+    if (forgotten <= 0) {
+      return batches;
+    }
+    Batch oldest = batches.get(0);
+    int before = (oldest.lastSequence() - oldest.offsetDelta() - 1) & Integer.MAX_VALUE;
+    List<Batch> all = new ArrayList<>(batches);
+    all.add(0, new Batch(before, -1, (int) forgotten - 1, oldest.appendTimeMs()));
+    return all;
   }
 
   boolean hasStored(RecordBatch batch) {

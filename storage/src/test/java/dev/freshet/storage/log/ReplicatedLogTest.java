@@ -182,6 +182,28 @@ class ReplicatedLogTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {21, 50})
+  void sequencesWhosePlaceIsForgottenAreKnownAsStoredAfterRestarts(int batches) throws Exception {
+    IntFunction<RecordBatch> batch =
+        sequence -> Batches.of(Codec.NONE, 1, 0, sequence, Batches.record(0, "k", "v"));
+    try (TestStore test = new TestStore(0, 10, true)) {
+      for (int sequence = 0; sequence < batches; sequence++) {
+        test.log.append(batch.apply(sequence), Origin.CLIENT, 0, 0);
+      }
+      for (int next = batches; next < batches + 2; next++) {
+        test.checkpoint();
+        test.restart();
+
+        assertThat(test.log.producers().hasStored(batch.apply(0))).isTrue();
+        assertThat(test.log.producers().hasStored(batch.apply(next))).isFalse();
+        assertThat(test.log.append(batch.apply(0), Origin.CLIENT, 0, 0))
+            .isEqualTo(new AppendResult.SequenceGap(next, 0));
+        test.log.append(batch.apply(next), Origin.CLIENT, 0, 0);
+      }
+    }
+  }
+
   @Test
   void aLogRefusesWritesOfAnEpochThatIsOver() throws Exception {
     try (TestStore test = new TestStore(0, 10, true)) {

@@ -252,8 +252,7 @@ final class PartitionWrite {
         && partition.leadership() != null
         && partition.log().producers().hasStored(batch)) {
       // While a deposed leader owes an answer, the producer sends any number of batches to the
-      // next.
-      // Clients take this code for success, so it waits for the commit as that does.
+      // next. Clients take this code for success, so it waits for the commit as that does.
       endOffset = partition.log().end().offset();
       answer
           .setErrorCode(Errors.DUPLICATE_SEQUENCE_NUMBER.code())
