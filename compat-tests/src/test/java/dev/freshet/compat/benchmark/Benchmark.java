@@ -21,7 +21,7 @@ public final class Benchmark {
       if (!options.areInRange()) {
         throw new ParameterException(
             command,
-            "--rounds, --seconds and --size must be positive, and --warm-up not negative.");
+            "--rounds, --seconds, --minutes and --size must be positive, and --warm-up not negative.");
       }
     } catch (ParameterException e) {
       System.exit(command.getParameterExceptionHandler().handleParseException(e, args));
@@ -84,7 +84,7 @@ public final class Benchmark {
     if (!options.brokers.isEmpty()) {
       return List.copyOf(options.brokers);
     }
-    return workload.section == Section.SCALE
+    return workload.section == Section.SCALE || workload.section == Section.SOAK
         ? List.of(BrokerKind.FRESHET)
         : List.of(BrokerKind.FRESHET, BrokerKind.KAFKA);
   }

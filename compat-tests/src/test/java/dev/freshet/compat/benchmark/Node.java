@@ -10,13 +10,13 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.AlterConfigOp.OpType;
@@ -41,6 +41,7 @@ final class Node {
           "-XX:MaxInlineLevel=15");
 
   private final BrokerProcess process;
+  private final List<String> jvmOptions = new ArrayList<>();
   private Admin admin;
   private int topicCount;
 
@@ -51,9 +52,10 @@ final class Node {
     process.set("log.initial.task.delay.ms", 100);
     settings.forEach(process::set);
     if (process.kind() == BrokerKind.KAFKA) {
+      addJvmOptions(KAFKA_COLLECTOR_OPTIONS);
       setKafkaHeap("1g");
     } else {
-      process.jvmOptions(Machine.extraFreshetOptions());
+      addJvmOptions(List.of(Machine.extraFreshetOptions()));
     }
   }
 
@@ -64,6 +66,12 @@ final class Node {
     } else {
       process.environment("FRESHET_HEAP_OPTS", "-Xmx" + heapMegabytes + "m");
     }
+  }
+
+  /** Of two that set the same thing, the later counts. */
+  void addJvmOptions(List<String> options) {
+    jvmOptions.addAll(options);
+    process.jvmOptions(jvmOptions.toArray(String[]::new));
   }
 
   void addTlsListener(int port) {
@@ -191,6 +199,10 @@ final class Node {
     return new Usage(process.pid());
   }
 
+  Holdings holdings() {
+    return new Holdings(process.pid());
+  }
+
   String log() {
     return process.log();
   }
@@ -208,9 +220,7 @@ final class Node {
   }
 
   private void setKafkaHeap(String size) {
-    Stream<String> heap = Stream.of("-Xms" + size, "-Xmx" + size);
-    process.jvmOptions(
-        Stream.concat(heap, KAFKA_COLLECTOR_OPTIONS.stream()).toArray(String[]::new));
+    addJvmOptions(List.of("-Xms" + size, "-Xmx" + size));
   }
 
   private boolean answers() {

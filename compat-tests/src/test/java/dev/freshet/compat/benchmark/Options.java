@@ -21,8 +21,8 @@ final class Options {
   @Parameters(
       paramLabel = "WORKLOAD",
       showDefaultValue = Visibility.NEVER,
-      description = "Any of ${COMPLETION-CANDIDATES}. With none, all run.")
-  List<Workload> workloads = List.of(Workload.values());
+      description = "Any of ${COMPLETION-CANDIDATES}. With none, all but soak run.")
+  List<Workload> workloads = List.copyOf(EnumSet.complementOf(EnumSet.of(Workload.SOAK)));
 
   @Option(
       names = "--broker",
@@ -30,7 +30,7 @@ final class Options {
       paramLabel = "NAME",
       showDefaultValue = Visibility.NEVER,
       description =
-          "freshet, kafka or freshet,kafka. Without it both run, but the scale workloads run on Freshet alone.")
+          "freshet, kafka or freshet,kafka. Without it both run, but the scale workloads and the soak run on Freshet alone.")
   Set<BrokerKind> brokers = Set.of();
 
   @Option(
@@ -54,6 +54,9 @@ final class Options {
           "Seconds of load before a process is measured. Each later workload on that process gets less.")
   double warmUpSeconds = 20;
 
+  @Option(names = "--minutes", paramLabel = "M", description = "Length of the soak.")
+  double minutes = 30;
+
   @Option(
       names = "--size",
       paramLabel = "FACTOR",
@@ -67,7 +70,7 @@ final class Options {
   boolean help;
 
   boolean areInRange() {
-    return rounds > 0 && seconds > 0 && size > 0 && warmUpSeconds >= 0;
+    return rounds > 0 && seconds > 0 && minutes > 0 && size > 0 && warmUpSeconds >= 0;
   }
 
   Duration measuringTime() {
@@ -76,6 +79,10 @@ final class Options {
 
   Duration warmUpTime() {
     return Duration.ofMillis((long) (warmUpSeconds * 1000));
+  }
+
+  Duration soakTime() {
+    return Duration.ofMillis((long) (minutes * 60_000));
   }
 
   long scaled(long amount) {

@@ -33,11 +33,15 @@ final class Samples {
   }
 
   Spread spread(String figureName, BrokerKind broker) {
-    List<Double> sorted = values.get(figureName).get(broker).stream().sorted().toList();
-    int count = sorted.size();
-    double median = (sorted.get((count - 1) / 2) + sorted.get(count / 2)) / 2;
-    return new Spread(sorted.get(0), median, sorted.get(count - 1));
+    return Spread.of(values.get(figureName).get(broker));
   }
 
-  record Spread(double lowest, double median, double highest) {}
+  record Spread(double lowest, double median, double highest) {
+    static Spread of(List<Double> values) {
+      List<Double> sorted = values.stream().sorted().toList();
+      int count = sorted.size();
+      double median = (sorted.get((count - 1) / 2) + sorted.get(count / 2)) / 2;
+      return new Spread(sorted.get(0), median, sorted.get(count - 1));
+    }
+  }
 }

@@ -20,6 +20,10 @@ record Usage(long pid) {
     return field("io", "rchar:");
   }
 
+  int threads() throws IOException {
+    return (int) field("status", "Threads:");
+  }
+
   int openFiles() throws IOException {
     try (var files = Files.list(proc("fd"))) {
       return (int) files.count();

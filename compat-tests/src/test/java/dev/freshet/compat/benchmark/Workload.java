@@ -27,7 +27,8 @@ enum Workload {
   RESTART(Section.SCALE),
   RECOVERY(Section.SCALE),
   MANY_PARTITIONS(Section.SCALE),
-  COMPACTION(Section.SCALE);
+  COMPACTION(Section.SCALE),
+  SOAK(Section.SOAK);
 
   /** One table of the report. */
   enum Section {
@@ -37,7 +38,8 @@ enum Workload {
     SECURED("Mutual TLS and ACLs"),
     SLOW_DISK("Group commit when a sync takes 2 ms"),
     CLUSTER("Three nodes"),
-    SCALE("Scale");
+    SCALE("Scale"),
+    SOAK("Soak");
 
     final String title;
 
@@ -81,6 +83,7 @@ enum Workload {
       case RECOVERY -> RestartWorkloads.recovery(trials);
       case MANY_PARTITIONS -> PartitionWorkloads.underLimits(trials);
       case COMPACTION -> CompactionWorkload.run(trials);
+      case SOAK -> SoakWorkload.run(trials);
     }
   }
 
