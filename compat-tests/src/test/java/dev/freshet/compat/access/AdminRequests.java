@@ -30,6 +30,7 @@ import org.apache.kafka.common.message.ElectLeadersRequestData.TopicPartitions;
 import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData;
 import org.apache.kafka.common.message.RemoveRaftVoterRequestData;
 import org.apache.kafka.common.message.UnregisterBrokerRequestData;
+import org.apache.kafka.common.message.UnregisterControllerRequestData;
 import org.apache.kafka.common.protocol.ApiMessage;
 
 /**
@@ -38,6 +39,8 @@ import org.apache.kafka.common.protocol.ApiMessage;
 final class AdminRequests {
   static final int TOPIC_CONFIGS = 2;
   static final int BROKER_CONFIGS = 4;
+  static final int LOG_LEVELS = 8;
+  static final int CLIENT_METRICS = 16;
   static final int GROUP_CONFIGS = 32;
 
   private static final byte ANY = 1;
@@ -151,6 +154,10 @@ final class AdminRequests {
 
   static ApiMessage unregisterBroker() {
     return new UnregisterBrokerRequestData().setBrokerId(NO_SUCH_NODE);
+  }
+
+  static ApiMessage unregisterController() {
+    return new UnregisterControllerRequestData().setControllerId(NO_SUCH_NODE);
   }
 
   static ApiMessage addVoter() {

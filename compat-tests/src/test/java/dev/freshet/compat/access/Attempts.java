@@ -1,7 +1,9 @@
 package dev.freshet.compat.access;
 
 import static dev.freshet.compat.access.AdminRequests.BROKER_CONFIGS;
+import static dev.freshet.compat.access.AdminRequests.CLIENT_METRICS;
 import static dev.freshet.compat.access.AdminRequests.GROUP_CONFIGS;
+import static dev.freshet.compat.access.AdminRequests.LOG_LEVELS;
 import static dev.freshet.compat.access.AdminRequests.TOPIC_CONFIGS;
 import static dev.freshet.compat.access.Right.cluster;
 import static dev.freshet.compat.access.Right.group;
@@ -25,23 +27,28 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ConsumerGroupDescribeRequestData;
+import org.apache.kafka.common.message.CreateDelegationTokenRequestData;
 import org.apache.kafka.common.message.DeleteGroupsRequestData;
 import org.apache.kafka.common.message.DescribeClientQuotasRequestData;
 import org.apache.kafka.common.message.DescribeClusterRequestData;
+import org.apache.kafka.common.message.DescribeDelegationTokenRequestData;
 import org.apache.kafka.common.message.DescribeGroupsRequestData;
 import org.apache.kafka.common.message.DescribeLogDirsRequestData;
 import org.apache.kafka.common.message.DescribeTopicPartitionsRequestData;
 import org.apache.kafka.common.message.DescribeTransactionsRequestData;
 import org.apache.kafka.common.message.DescribeUserScramCredentialsRequestData;
+import org.apache.kafka.common.message.ExpireDelegationTokenRequestData;
 import org.apache.kafka.common.message.HeartbeatRequestData;
 import org.apache.kafka.common.message.ListConfigResourcesRequestData;
 import org.apache.kafka.common.message.ListGroupsRequestData;
 import org.apache.kafka.common.message.ListPartitionReassignmentsRequestData;
 import org.apache.kafka.common.message.ListTransactionsRequestData;
 import org.apache.kafka.common.message.MetadataRequestData;
+import org.apache.kafka.common.message.RenewDelegationTokenRequestData;
 import org.apache.kafka.common.message.SaslAuthenticateRequestData;
 import org.apache.kafka.common.message.SaslHandshakeRequestData;
 import org.apache.kafka.common.message.SyncGroupRequestData;
+import org.apache.kafka.common.message.UpdateFeaturesRequestData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.Errors;
@@ -60,13 +67,18 @@ final class Attempts {
   }
 
   private static List<Attempt> open() {
+    Errors anonymous = Errors.DELEGATION_TOKEN_REQUEST_NOT_ALLOWED;
     return List.of(
         always(
             new ApiVersionsRequestData().setClientSoftwareName("a").setClientSoftwareVersion("1")),
         always(new DescribeClusterRequestData()),
         always(new SaslHandshakeRequestData().setMechanism("PLAIN"))
             .thenFails(Errors.ILLEGAL_SASL_STATE),
-        always(new SaslAuthenticateRequestData()).thenFails(Errors.ILLEGAL_SASL_STATE));
+        always(new SaslAuthenticateRequestData()).thenFails(Errors.ILLEGAL_SASL_STATE),
+        always(new CreateDelegationTokenRequestData()).thenFails(anonymous),
+        always(new RenewDelegationTokenRequestData()).thenFails(anonymous),
+        always(new ExpireDelegationTokenRequestData()).thenFails(anonymous),
+        always(new DescribeDelegationTokenRequestData()).thenFails(anonymous));
   }
 
   private static List<Attempt> records() {
@@ -231,6 +243,10 @@ final class Attempts {
             AdminRequests.alterConfigsIncrementally(GROUP_CONFIGS, GROUP),
             group(ALTER_CONFIGS, GROUP)),
         always(AdminRequests.alterConfigsIncrementally(BROKER_CONFIGS, ""), cluster(ALTER_CONFIGS)),
+        always(AdminRequests.describeConfigs(LOG_LEVELS, "1"), cluster(DESCRIBE_CONFIGS)),
+        always(AdminRequests.describeConfigs(CLIENT_METRICS, "s"), cluster(DESCRIBE_CONFIGS)),
+        always(
+            AdminRequests.alterConfigsIncrementally(CLIENT_METRICS, "s"), cluster(ALTER_CONFIGS)),
         always(new ListConfigResourcesRequestData(), cluster(DESCRIBE_CONFIGS)));
   }
 
@@ -252,6 +268,9 @@ final class Attempts {
         always(AdminRequests.describeQuorum(), cluster(DESCRIBE)),
         always(AdminRequests.unregisterBroker(), cluster(ALTER))
             .thenFails(Errors.BROKER_ID_NOT_REGISTERED),
+        always(AdminRequests.unregisterController(), cluster(ALTER))
+            .thenFails(Errors.CONTROLLER_ID_NOT_REGISTERED),
+        always(new UpdateFeaturesRequestData(), cluster(ALTER)),
         always(AdminRequests.addVoter(), cluster(ALTER)).thenFails(Errors.INCONSISTENT_CLUSTER_ID),
         always(AdminRequests.removeVoter(), cluster(ALTER))
             .thenFails(Errors.INCONSISTENT_CLUSTER_ID));

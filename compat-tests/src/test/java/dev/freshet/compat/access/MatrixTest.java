@@ -21,10 +21,13 @@ import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
+import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.EnumSource.Mode;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
@@ -106,6 +109,15 @@ class MatrixTest {
 
     assertThat(served.apiKeys().stream().map(api -> ApiKeys.forId(api.apiKey())))
         .isSubsetOf(ATTEMPTS.stream().map(attempt -> attempt.api).toList());
+  }
+
+  @ParameterizedTest
+  @EnumSource(mode = Mode.MATCH_ALL, names = ".*_DELEGATION_TOKEN")
+  void evenASuperUserIsToldThatTokensAreOff(ApiKeys api) {
+    for (int version : Versions.of(api).toArray()) {
+      assertThat(errorsIn(broker.call(ADMIN, api.messageType.newRequest(), version)))
+          .containsExactly(Errors.DELEGATION_TOKEN_AUTH_DISABLED);
+    }
   }
 
   @ParameterizedTest

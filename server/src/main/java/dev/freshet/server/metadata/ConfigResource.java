@@ -10,7 +10,8 @@ public record ConfigResource(Type type, String name) implements Comparable<Confi
     TOPIC,
     BROKER,
     CLUSTER,
-    GROUP
+    GROUP,
+    CLIENT_METRICS
   }
 
   public static ConfigResource topic(String name) {
@@ -23,6 +24,10 @@ public record ConfigResource(Type type, String name) implements Comparable<Confi
 
   public static ConfigResource group(String groupId) {
     return new ConfigResource(Type.GROUP, groupId);
+  }
+
+  public static ConfigResource clientMetrics(String subscription) {
+    return new ConfigResource(Type.CLIENT_METRICS, subscription);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.freshet.server.metadata;
 
 import java.util.List;
+import java.util.Optional;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.message.ApiVersionsResponseData.FinalizedFeatureKey;
 import org.apache.kafka.common.message.ApiVersionsResponseData.SupportedFeatureKey;
@@ -11,7 +12,7 @@ import org.apache.kafka.common.message.ApiVersionsResponseData.SupportedFeatureK
  */
 public final class Features {
   /** Clients keep the levels of the highest epoch that they have seen: raise it with any level. */
-  private static final long EPOCH = 3;
+  private static final long EPOCH = 4;
 
   private static final int FIRST_VERSION_WITH_LEVEL_ZERO = 4;
 
@@ -24,9 +25,17 @@ public final class Features {
           // release, and take a broker that lacks it for an ancient one.
           new Feature("metadata.version", (short) 33),
           new Feature("group.version", (short) 1),
-          new Feature("transaction.version", (short) 2));
+          new Feature("transaction.version", (short) 2),
+          new Feature("eligible.leader.replicas.version", (short) 1),
+          // The quorum is not KRaft.
+          new Feature("kraft.version", (short) 0));
 
   private Features() {}
+
+  /** The level at which a feature runs; empty if there is no such feature. */
+  public static Optional<Short> levelOf(String name) {
+    return ALL.stream().filter(each -> each.name().equals(name)).findFirst().map(Feature::level);
+  }
 
   /** Adds the supported and finalized features to an ApiVersions answer of the given version. */
   public static void announce(ApiVersionsResponseData answer, int version) {

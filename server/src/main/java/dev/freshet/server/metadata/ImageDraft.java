@@ -136,7 +136,8 @@ final class ImageDraft {
         next.isEmpty()
             ? configs.without(resource)
             : configs.with(resource, new ConfigsSet(resource, next));
-    brokerConfigChanged |= resource.type() != ConfigResource.Type.GROUP;
+    brokerConfigChanged |=
+        resource.type() == ConfigResource.Type.BROKER || resource.equals(ConfigResource.CLUSTER);
   }
 
   /** The topics so far, for a decision that builds on the ones before it. */

@@ -180,15 +180,15 @@ public final class MetadataImage {
     return set == null ? Map.of() : set.configs();
   }
 
-  /** Lists the ids of the groups that have any config set, in order. */
-  public List<String> configuredGroups() {
-    List<String> groupIds = new ArrayList<>();
+  /** The names of the resources of a type, other than topics, that have any config, in order. */
+  public List<String> configured(ConfigResource.Type type) {
+    List<String> names = new ArrayList<>();
     for (ConfigsSet set : configs.values()) {
-      if (set.resource().type() == ConfigResource.Type.GROUP) {
-        groupIds.add(set.resource().name());
+      if (set.resource().type() == type) {
+        names.add(set.resource().name());
       }
     }
-    return groupIds;
+    return names;
   }
 
   /** The records that build this image from nothing. */

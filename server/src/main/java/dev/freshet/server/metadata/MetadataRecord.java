@@ -10,7 +10,7 @@ import org.apache.kafka.common.Uuid;
 /** One change to the metadata. {@link RecordCodec} stores it; {@link ImageDraft} applies it. */
 public sealed interface MetadataRecord {
   /** The highest {@link #level} that this Freshet can read. */
-  int SUPPORTED_LEVEL = 1;
+  int SUPPORTED_LEVEL = 2;
 
   /**
    * What every node must support before this record is written. A release that adds a record, or a
@@ -56,7 +56,12 @@ public sealed interface MetadataRecord {
 
   /** Replaces all the configs of a resource. */
   record ConfigsSet(ConfigResource resource, Map<String, String> configs)
-      implements MetadataRecord {}
+      implements MetadataRecord {
+    @Override
+    public int level() {
+      return resource.type() == ConfigResource.Type.CLIENT_METRICS ? 2 : 1;
+    }
+  }
 
   /** A change to the {@link AccessImage}. */
   sealed interface AccessRecord extends MetadataRecord {}

@@ -223,7 +223,7 @@ class ControllerTest {
     assertThat(node.image().topics()).isEqualTo(before.topics());
     assertThat(node.image().brokers()).isEqualTo(before.brokers());
     assertThat(node.image().deletedTopicIds()).isEqualTo(before.deletedTopicIds()).hasSize(1);
-    assertThat(node.image().configuredGroups()).containsExactly("group");
+    assertThat(node.image().configured(ConfigResource.Type.GROUP)).containsExactly("group");
     assertThat(node.image().brokerConfig().get(BrokerSettings.NUM_PARTITIONS)).isEqualTo(2);
     assertThat(node.controller.reserveProducerIds().join().firstId()).isEqualTo(endId);
   }

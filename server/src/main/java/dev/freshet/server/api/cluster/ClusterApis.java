@@ -13,6 +13,7 @@ public final class ClusterApis {
     return List.of(
         new MetadataHandler(controller, partitions).api(),
         new DescribeClusterHandler(controller).api(),
+        UpdateFeaturesHandler.api(),
         new UnregisterBrokerHandler(controller).api(),
         new AlterReplicaLogDirsHandler(controller, partitions).api(),
         new DescribeTopicPartitionsHandler(controller, partitions).api());

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.BrokerSettings;
+import dev.freshet.server.config.ClientMetricsSettings;
 import dev.freshet.server.config.ConfigException;
 import dev.freshet.server.config.GroupSettings;
 import dev.freshet.server.config.Setting;
@@ -98,6 +99,9 @@ record Alteration(ResourceRef target, List<Operation> operations, boolean keepsO
     if (type == ConfigResource.Type.GROUP) {
       GroupSettings.validate(broker, next);
     }
+    if (type == ConfigResource.Type.CLIENT_METRICS) {
+      validateSubscription(next);
+    }
     try {
       if (type == ConfigResource.Type.CLUSTER) {
         broker.validateClusterDefaults(next);
@@ -111,11 +115,31 @@ record Alteration(ResourceRef target, List<Operation> operations, boolean keepsO
     return next;
   }
 
+  /** For an unknown name or an interval out of range, Kafka's error is not INVALID_CONFIG. */
+  private static void validateSubscription(Map<String, String> configs)
+      throws ConfigException, Refusal {
+    for (var config : configs.entrySet()) {
+      try {
+        ClientMetricsSettings.validate(Map.of(config.getKey(), config.getValue()));
+      } catch (ConfigException e) {
+        Setting<?> setting = ClientMetricsSettings.find(config.getKey());
+        boolean outOfRange =
+            setting == ClientMetricsSettings.INTERVAL_MS
+                && config.getValue().strip().matches("-?\\d+");
+        if (setting == null || outOfRange) {
+          throw ResourceRef.invalid(requireNonNull(e.getMessage()));
+        }
+        throw e;
+      }
+    }
+  }
+
   private static @Nullable Setting<?> settingOf(ConfigResource.Type type, String name) {
     return switch (type) {
       case TOPIC -> TopicSettings.find(name);
       case BROKER, CLUSTER -> BrokerSettings.find(name);
       case GROUP -> GroupSettings.find(name);
+      case CLIENT_METRICS -> null; // As in Kafka, these lists can only be set as a whole.
     };
   }
 }

@@ -8,8 +8,8 @@ import org.apache.kafka.common.message.DescribeConfigsRequestData;
 import org.apache.kafka.common.message.DescribeConfigsResponseData;
 
 /**
- * Gives the configs of topics, brokers and groups. Version 1 has sources and synonyms, version 3
- * adds types and documentation, and version 4 is flexible.
+ * Gives the configs of any kind of resource. Version 1 has sources and synonyms, version 3 adds
+ * types and documentation, and version 4 is flexible.
  */
 final class DescribeConfigsHandler {
   /** A few bytes of request name a resource whose description takes thousands. */

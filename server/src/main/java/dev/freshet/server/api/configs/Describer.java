@@ -1,5 +1,6 @@
 package dev.freshet.server.api.configs;
 
+import dev.freshet.server.config.ClientMetricsSettings;
 import dev.freshet.server.config.ConfigEntry;
 import dev.freshet.server.config.Descriptions;
 import dev.freshet.server.config.Setting;
@@ -30,6 +31,8 @@ final class Describer {
   /** Most topics are configured alike, and so can share one description. */
   private final Map<Likeness, List<Line>> described = new HashMap<>();
 
+  private final List<Line> logLevels = new ArrayList<>();
+
   private record Likeness(ConfigResource.Type type, Map<String, String> ownConfigs) {}
 
   private record Line(DescribeConfigsResourceResult config, int sizeBytes) {}
@@ -52,6 +55,9 @@ final class Describer {
     }
     try {
       var target = new ResourceRef(asked.resourceType(), asked.resourceName());
+      if (target.type() == ResourceRef.BROKER_LOGGER) {
+        return result.setConfigs(select(logLevels(target), asked.configurationKeys()));
+      }
       ConfigResource resource = target.resolve(image.brokerConfig().nodeId());
       if (resource.type() == ConfigResource.Type.TOPIC && image.topic(resource.name()) == null) {
         return result.setErrorCode(Errors.UNKNOWN_TOPIC_OR_PARTITION.code());
@@ -81,6 +87,20 @@ final class Describer {
     return configs;
   }
 
+  private List<Line> logLevels(ResourceRef target) throws Refusal {
+    int nodeId = image.brokerConfig().nodeId();
+    if (!target.isNumber(nodeId)) {
+      throw ResourceRef.invalid("Broker " + nodeId + " knows only its own log levels.");
+    }
+    if (logLevels.isEmpty()) {
+      var strings = new ObjectSerializationCache();
+      for (DescribeConfigsResourceResult level : LogLevels.describe()) {
+        logLevels.add(new Line(level, level.size(strings, version)));
+      }
+    }
+    return logLevels;
+  }
+
   private List<Line> lines(Likeness resource) {
     List<ConfigEntry> entries =
         switch (resource.type()) {
@@ -88,6 +108,7 @@ final class Describer {
           case BROKER -> Descriptions.ofBroker(image.brokerConfig());
           case CLUSTER -> Descriptions.ofCluster(resource.ownConfigs());
           case GROUP -> Descriptions.ofGroup(image.brokerConfig(), resource.ownConfigs());
+          case CLIENT_METRICS -> ClientMetricsSettings.describe(resource.ownConfigs());
         };
     var lines = new ArrayList<Line>();
     var strings = new ObjectSerializationCache();

@@ -9,6 +9,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.freshet.server.api.Api;
 import dev.freshet.server.api.Call;
+import dev.freshet.server.metadata.ConfigResource;
 import dev.freshet.server.metadata.Controller;
 import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.TopicImage;
@@ -16,12 +17,11 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.message.ListConfigResourcesRequestData;
 import org.apache.kafka.common.message.ListConfigResourcesResponseData;
-import org.apache.kafka.common.message.ListConfigResourcesResponseData.ConfigResource;
 import org.apache.kafka.common.protocol.Errors;
 
 /**
- * Lists what has configs. Version 0 asks only for client metrics subscriptions, of which Freshet
- * has none. Version 1 names the types that it wants; naming none asks for all.
+ * Lists what has configs. Version 0 asks only for client metrics subscriptions. Version 1 names the
+ * types that it wants; naming none asks for all.
  */
 final class ListConfigResourcesHandler {
   private static final List<Byte> TYPES =
@@ -56,9 +56,8 @@ final class ListConfigResourcesHandler {
     for (byte type : TYPES) {
       if (wanted.isEmpty() || wanted.contains(type)) {
         for (String name : names(type, image)) {
-          answer
-              .configResources()
-              .add(new ConfigResource().setResourceType(type).setResourceName(name));
+          var resource = new ListConfigResourcesResponseData.ConfigResource();
+          answer.configResources().add(resource.setResourceType(type).setResourceName(name));
         }
       }
     }
@@ -68,9 +67,10 @@ final class ListConfigResourcesHandler {
   private static List<String> names(byte type, MetadataImage image) {
     return switch (type) {
       case TOPIC -> image.topics().stream().map(TopicImage::name).toList();
-      case BROKER -> image.brokers().stream().map(node -> Integer.toString(node.nodeId())).toList();
-      case GROUP -> image.configuredGroups();
-      default -> List.of();
+      case BROKER, BROKER_LOGGER ->
+          image.brokers().stream().map(node -> Integer.toString(node.nodeId())).toList();
+      case GROUP -> image.configured(ConfigResource.Type.GROUP);
+      default -> image.configured(ConfigResource.Type.CLIENT_METRICS);
     };
   }
 }

@@ -46,7 +46,8 @@ record Operation(byte code, String name, @Nullable String value) {
       throws ConfigException {
     if (setting == null || setting.type().kind() != ValueType.Kind.LIST) {
       String verb = code == APPEND ? "append to " : "subtract from ";
-      throw new ConfigException("Cannot " + verb + printable(name) + ": it is not a list.");
+      throw new ConfigException(
+          "Cannot " + verb + printable(name) + ": it is not a list of a topic, broker or group.");
     }
     // As in Kafka, an unset list starts from the built-in default, whatever it would inherit.
     Set<String> items =

@@ -21,9 +21,9 @@ record ResourceRef(byte type, String name) implements Comparable<ResourceRef> {
     return switch (type) {
       case TOPIC -> topic();
       case BROKER -> name.isEmpty() ? ConfigResource.CLUSTER : broker(nodeId);
-      case GROUP -> group();
-      case BROKER_LOGGER -> throw invalid("Freshet's log levels are fixed when it starts.");
-      case CLIENT_METRICS -> throw invalid("Freshet does not collect client metrics.");
+      case GROUP -> ConfigResource.group(nameOf("group"));
+      case BROKER_LOGGER -> throw invalid(LogLevels.FIXED);
+      case CLIENT_METRICS -> ConfigResource.clientMetrics(nameOf("subscription"));
       default -> throw invalid("Unknown resource type " + type + ".");
     };
   }
@@ -64,7 +64,7 @@ record ResourceRef(byte type, String name) implements Comparable<ResourceRef> {
     return ConfigResource.broker(nodeId);
   }
 
-  private boolean isNumber(int number) {
+  boolean isNumber(int number) {
     try {
       return Integer.parseInt(name) == number;
     } catch (NumberFormatException e) {
@@ -72,11 +72,11 @@ record ResourceRef(byte type, String name) implements Comparable<ResourceRef> {
     }
   }
 
-  private ConfigResource group() throws Refusal {
+  private String nameOf(String kind) throws Refusal {
     if (name.isEmpty()) {
-      throw invalid("A group's name cannot be empty.");
+      throw invalid("A " + kind + "'s name cannot be empty.");
     }
-    return ConfigResource.group(name);
+    return name;
   }
 
   @Override

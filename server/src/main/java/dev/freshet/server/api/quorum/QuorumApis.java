@@ -12,6 +12,7 @@ import org.apache.kafka.common.message.DescribeQuorumRequestData;
 import org.apache.kafka.common.message.DescribeQuorumResponseData;
 import org.apache.kafka.common.message.RemoveRaftVoterRequestData;
 import org.apache.kafka.common.message.RemoveRaftVoterResponseData;
+import org.apache.kafka.common.message.UnregisterControllerRequestData;
 import org.jspecify.annotations.Nullable;
 
 /** This package's rows of the table. Their handlers are loaded only when they are first called. */
@@ -70,6 +71,19 @@ public final class QuorumApis {
                     (request, version, error) ->
                         new RemoveRaftVoterResponseData()
                             .setErrorCode(error.code())
-                            .setErrorMessage(error.message()))));
+                            .setErrorMessage(error.message()))),
+        new Api<UnregisterControllerRequestData>(
+            "UnregisterController",
+            94,
+            0,
+            0,
+            0,
+            () -> new UnregisterControllerRequestData(),
+            (call, request) ->
+                new ControllerRemoval(controller, quorum).unregister(request.controllerId()),
+            () ->
+                Guard.onCluster(
+                    Operation.ALTER,
+                    (request, version, error) -> ControllerRemoval.answer(error, null))));
   }
 }

@@ -1,5 +1,5 @@
 /**
- * The APIs of {@code kafka-metadata-quorum}. Any broker takes them, and asks the quorum's leader.
+ * The APIs about controllers and their votes. Any broker takes them, and asks the quorum's leader.
  */
 @NullMarked
 package dev.freshet.server.api.quorum;

@@ -2,6 +2,7 @@ package dev.freshet.server.api.sasl;
 
 import dev.freshet.server.api.Api;
 import dev.freshet.server.metadata.Controller;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.random.RandomGenerator;
 
@@ -10,10 +11,11 @@ public final class SaslApis {
   private SaslApis() {}
 
   public static List<Api<?>> of(Controller controller, RandomGenerator random) {
-    return List.of(
-        LoginHandlers.handshake(),
-        LoginHandlers.authenticate(),
-        new DescribeUserScramCredentialsHandler(controller).api(),
-        new AlterUserScramCredentialsHandler(controller, random).api());
+    List<Api<?>> apis = new ArrayList<>(DelegationTokenApis.all());
+    apis.add(LoginHandlers.handshake());
+    apis.add(LoginHandlers.authenticate());
+    apis.add(new DescribeUserScramCredentialsHandler(controller).api());
+    apis.add(new AlterUserScramCredentialsHandler(controller, random).api());
+    return apis;
   }
 }

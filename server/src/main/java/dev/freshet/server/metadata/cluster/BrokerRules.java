@@ -90,6 +90,21 @@ public final class BrokerRules {
     return nodeId;
   }
 
+  /** Forgets a node that was only a controller. One that is a broker too is known as that. */
+  public static Integer unregisterController(Decision decision, int nodeId) throws Refusal {
+    if (decision.soFar().broker(nodeId) != null) {
+      throw new Refusal(
+          Errors.CONTROLLER_ID_NOT_REGISTERED,
+          "Node " + nodeId + " is registered as a broker. Run kafka-cluster unregister instead.");
+    }
+    if (decision.soFar().supportedLevel(nodeId) < 0) {
+      throw new Refusal(
+          Errors.CONTROLLER_ID_NOT_REGISTERED, "Controller " + nodeId + " is not registered.");
+    }
+    decision.add(new NodeRemoved(nodeId));
+    return nodeId;
+  }
+
   /** Gives the coordinators' topics the replicas and the minimum that more brokers now allow. */
   static void growInternalTopics(Decision decision) {
     BrokerConfig config = decision.before().brokerConfig();

@@ -62,7 +62,11 @@ final class OddRequestsTest {
 
     assertThat(answer.results().get(0).configs()).isNotEmpty();
     assertThat(answer.results().get(999).errorCode()).isEqualTo(Errors.MESSAGE_TOO_LARGE.code());
-    assertThat(answer.size(new ObjectSerializationCache(), VERSION)).isBetween(100_000, 115_000);
+    int oneDescription = answer.results().get(0).size(new ObjectSerializationCache(), VERSION);
+    int bareResults =
+        1000 * answer.results().get(999).size(new ObjectSerializationCache(), VERSION);
+    assertThat(answer.size(new ObjectSerializationCache(), VERSION))
+        .isBetween(100_000, 100_000 + oneDescription + bareResults);
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.freshet.server.metadata.cluster;
 import static java.util.Collections.nCopies;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.freshet.server.metadata.ConfigResource;
 import dev.freshet.server.metadata.Controller;
 import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.MetadataRecord;
@@ -231,10 +232,37 @@ class SharedLogTest {
   }
 
   @Test
+  void aControllerOfLevelOneHoldsBackOnlyClientMetricsUntilItIsUnregistered() {
+    cluster.decide(
+        decision -> {
+          decision.add(new LevelSupported(7, 1));
+          return true;
+        });
+
+    assertThat(configure(ConfigResource.group("g"))).isEqualTo(Errors.NONE);
+    assertThat(configure(ConfigResource.clientMetrics("s"))).isEqualTo(Errors.UNSUPPORTED_VERSION);
+    assertThat(
+            cluster.finish(
+                cluster
+                    .controller()
+                    .decide(List.of(1, 7, 7), BrokerRules::unregisterController, false)))
+        .extracting(Outcome::error)
+        .containsExactly(
+            Errors.CONTROLLER_ID_NOT_REGISTERED, Errors.NONE, Errors.CONTROLLER_ID_NOT_REGISTERED);
+    assertThat(configure(ConfigResource.clientMetrics("s"))).isEqualTo(Errors.NONE);
+  }
+
+  private Errors configure(ConfigResource resource) {
+    return cluster
+        .finish(cluster.controller().alterConfigs(resource, current -> Map.of("k", "v"), false))
+        .error();
+  }
+
+  @Test
   void noRecordIsWrittenThatANodeCannotRead() {
     cluster.decide(
         decision -> {
-          decision.add(new LevelSupported(7, MetadataRecord.SUPPORTED_LEVEL - 1));
+          decision.add(new LevelSupported(7, 0));
           return true;
         });
 
