@@ -1,7 +1,5 @@
 package dev.freshet.compat.configs;
 
-import static dev.freshet.compat.configs.Resource.op;
-import static org.apache.kafka.clients.admin.AlterConfigOp.OpType.SET;
 import static org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigSource.DEFAULT_CONFIG;
 import static org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigSource.STATIC_BROKER_CONFIG;
 import static org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigSource.TOPIC_CONFIG;
@@ -9,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.freshet.compat.harness.BrokerProcess;
-import dev.freshet.compat.harness.Differs;
 import dev.freshet.compat.harness.SharedBroker;
 import java.util.List;
 import java.util.Map;
@@ -154,17 +151,5 @@ class DescribeConfigsTest {
           .extracting(result -> Errors.forCode(result.errorCode()))
           .containsExactly(Errors.UNKNOWN_TOPIC_OR_PARTITION, Errors.NONE);
     }
-  }
-
-  @ParameterizedTest
-  @CsvSource({"BROKER_LOGGER, 1", "CLIENT_METRICS, subscription"})
-  @Differs("config-resources")
-  void loggersAndClientMetricsHaveNoConfigs(
-      ConfigResource.Type type, String name, BrokerProcess broker) {
-    var resource = new Resource(broker, type, name);
-
-    assertThat(resource.describe(resource.describeRequest(), 4).errorCode())
-        .isEqualTo(Errors.INVALID_REQUEST.code());
-    assertThat(resource.change(op(SET, "interval.ms", "1000"))).isEqualTo(Errors.INVALID_REQUEST);
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.compat.harness.BrokerProcess;
 import dev.freshet.compat.harness.Eventually;
+import dev.freshet.compat.harness.Names;
 import dev.freshet.compat.harness.SharedBroker;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +26,8 @@ class ListConfigResourcesTest {
 
     Eventually.holds(
         () -> assertThat(list(broker, 1)).contains(topic, group, Resource.node(broker)));
+    assertThat(list(broker, 1))
+        .contains(new Resource(broker, ConfigResource.Type.BROKER_LOGGER, "1"));
     assertThat(list(broker, 1, GROUP, GROUP))
         .containsOnlyOnce(group)
         .allMatch(resource -> resource.type() == ConfigResource.Type.GROUP);
@@ -35,7 +38,15 @@ class ListConfigResourcesTest {
 
   @Test
   void versionZeroListsOnlyClientMetrics(BrokerProcess broker) {
-    assertThat(list(broker, 0)).isEmpty();
+    var subscription =
+        new Resource(broker, ConfigResource.Type.CLIENT_METRICS, Names.unique("subscription"));
+    subscription.set("interval.ms", "1000");
+
+    Eventually.holds(() -> assertThat(list(broker, 0)).contains(subscription));
+    assertThat(list(broker, 0)).allMatch(resource -> resource.type() == subscription.type());
+
+    subscription.delete("interval.ms");
+    Eventually.holds(() -> assertThat(list(broker, 0)).doesNotContain(subscription));
   }
 
   @Test

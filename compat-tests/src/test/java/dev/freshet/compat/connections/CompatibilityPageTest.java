@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.message.ApiVersionsResponseData.ApiVersion;
@@ -32,6 +33,17 @@ class CompatibilityPageTest {
           .containsExactlyInAnyOrderElementsOf(
               answer.apiKeys().stream().map(CompatibilityPageTest::row).toList());
     }
+  }
+
+  @Test
+  void givesAReasonForEachOtherApiOfAKafkaBroker() throws IOException {
+    List<List<String>> unserved = CompatibilityPage.table("APIs not served");
+
+    assertThat(unserved).allSatisfy(row -> assertThat(row.get(2)).isNotBlank());
+    assertThat(Stream.concat(CompatibilityPage.table("APIs served").stream(), unserved.stream()))
+        .map(row -> row.get(0) + " " + row.get(1))
+        .containsExactlyInAnyOrderElementsOf(
+            ApiKeys.brokerApis().stream().map(api -> api.name + " " + api.id).toList());
   }
 
   @Test

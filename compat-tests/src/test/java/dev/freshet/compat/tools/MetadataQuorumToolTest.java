@@ -16,8 +16,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.message.UnregisterControllerRequestData;
+import org.apache.kafka.common.message.UnregisterControllerResponseData;
+import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -71,6 +76,33 @@ class MetadataQuorumToolTest {
               "LeaderId: 3",
               "CurrentVoters: [{\"id\": 3, \"directoryId\": \"%s\", \"endpoints\": [\"CONTROLLER://%s\"]}]"
                   .formatted(addedId, added.controllerAddress()));
+    }
+  }
+
+  @Test
+  @Differs("unregister-voter")
+  @Tag("heavy")
+  void aControllerIsUnregisteredOnlyWithoutAVote() throws Exception {
+    var roles = List.of(Role.CONTROLLER, Role.CONTROLLER, Role.BROKER);
+    try (var cluster = ClusterProcess.create(BrokerKind.selected(), roles).start();
+        var admin = cluster.node(3).admin();
+        var client = cluster.node(3).connect()) {
+      IntFunction<Errors> unregister =
+          nodeId -> {
+            var request = new UnregisterControllerRequestData().setControllerId(nodeId);
+            return Errors.forCode(
+                client.<UnregisterControllerResponseData>call(request, 0).errorCode());
+          };
+      cluster.await(() -> assertThat(cluster.node(2).log()).contains("is ready"));
+      assertThat(unregister.apply(1)).isEqualTo(Errors.INVALID_REQUEST);
+      assertThat(unregister.apply(2)).isEqualTo(Errors.INVALID_REQUEST);
+      assertThat(unregister.apply(3)).isEqualTo(Errors.CONTROLLER_ID_NOT_REGISTERED);
+
+      admin.removeRaftVoter(2, Uuid.fromString(directoryIdOf(cluster.node(2)))).all().get();
+      cluster.node(2).kill();
+
+      assertThat(unregister.apply(2)).isEqualTo(Errors.NONE);
+      assertThat(unregister.apply(2)).isEqualTo(Errors.CONTROLLER_ID_NOT_REGISTERED);
     }
   }
 

@@ -11,14 +11,18 @@ import java.util.List;
 enum Tool {
   ACLS("AclCommand"),
   BROKER_API_VERSIONS("BrokerApiVersionsCommand"),
+  CLIENT_METRICS("ClientMetricsCommand"),
   CLUSTER("ClusterTool"),
   CONFIGS("ConfigCommand"),
   CONSOLE_CONSUMER("consumer.ConsoleConsumer"),
   CONSOLE_PRODUCER("ConsoleProducer"),
+  CONSOLE_SHARE_CONSUMER("consumer.ConsoleShareConsumer"),
   CONSUMER_GROUPS("consumer.group.ConsumerGroupCommand"),
   CONSUMER_PERF_TEST("ConsumerPerformance"),
+  DELEGATION_TOKENS("DelegationTokenCommand"),
   DELETE_RECORDS("DeleteRecordsCommand"),
   DUMP_LOG("DumpLogSegments"),
+  E2E_LATENCY("EndToEndLatency"),
   FEATURES("FeatureCommand"),
   GET_OFFSETS("GetOffsetShell"),
   GROUPS("GroupsCommand"),
@@ -28,11 +32,18 @@ enum Tool {
   PRODUCER_PERF_TEST("ProducerPerformance"),
   REASSIGN_PARTITIONS("reassign.ReassignPartitionsCommand"),
   REPLICA_VERIFICATION("ReplicaVerificationTool"),
+  SHARE_CONSUMER_PERF_TEST("ShareConsumerPerformance"),
+  SHARE_GROUPS("consumer.group.ShareGroupCommand"),
+  STREAMS_APPLICATION_RESET("StreamsResetter"),
+  STREAMS_GROUPS("streams.StreamsGroupCommand"),
   TOPICS("TopicCommand"),
-  TRANSACTIONS("TransactionsCommand");
+  TRANSACTIONS("TransactionsCommand"),
+  VERIFIABLE_CONSUMER("VerifiableConsumer"),
+  VERIFIABLE_PRODUCER("VerifiableProducer"),
+  VERIFIABLE_SHARE_CONSUMER("VerifiableShareConsumer");
 
   /** A quick start, and numbers printed the same way everywhere. */
-  private static final List<String> JVM_OPTIONS =
+  static final List<String> JVM_OPTIONS =
       List.of(
           "-Xmx256m",
           "-XX:+UseSerialGC",
@@ -40,7 +51,7 @@ enum Tool {
           "-Duser.language=en",
           "-Duser.country=US");
 
-  private final String mainClass;
+  final String mainClass;
 
   Tool(String className) {
     this.mainClass = "org.apache.kafka.tools." + className;

@@ -14,6 +14,7 @@ public record ConfigEntry(Setting<?> setting, @Nullable String value, List<Origi
   public enum Source {
     TOPIC(1),
     GROUP(8),
+    CLIENT_METRICS(7),
     BROKER(2),
     CLUSTER(3),
     FILE(4),

@@ -53,7 +53,9 @@ final class Reset {
       resources.add(ConfigResource.broker(broker.nodeId()));
     }
     resources.add(ConfigResource.CLUSTER);
-    image.configuredGroups().forEach(groupId -> resources.add(ConfigResource.group(groupId)));
+    for (var type : List.of(ConfigResource.Type.GROUP, ConfigResource.Type.CLIENT_METRICS)) {
+      image.configured(type).forEach(name -> resources.add(new ConfigResource(type, name)));
+    }
     resources.removeIf(resource -> image.configs(resource).isEmpty());
     return resources;
   }
