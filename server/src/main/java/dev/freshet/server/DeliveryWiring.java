@@ -1,0 +1,71 @@
+package dev.freshet.server;
+
+import dev.freshet.server.api.Api;
+import dev.freshet.server.api.sharefetch.Desk;
+import dev.freshet.server.api.sharefetch.ShareFetchApis;
+import dev.freshet.server.config.ShareDeliverySettings;
+import dev.freshet.server.metadata.MetadataImage;
+import dev.freshet.server.runtime.Clock;
+import dev.freshet.server.runtime.RareLog;
+import dev.freshet.server.share.DeliveryTools;
+import dev.freshet.server.share.SharePartitions;
+import dev.freshet.server.share.ShareSessions;
+import dev.freshet.server.sharestate.ShareStates;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** Makes the parts that deliver records to share groups, when the first share consumer comes. */
+final class DeliveryWiring implements AutoCloseable {
+  private final BrokerCore core;
+  private final Supplier<ShareStates> states;
+  private volatile @Nullable Desk desk;
+
+  DeliveryWiring(BrokerCore core, Supplier<ShareStates> states) {
+    this.core = core;
+    this.states = states;
+  }
+
+  List<Api<?>> apis() {
+    return ShareFetchApis.of(this::desk);
+  }
+
+  /** Null until a share consumer has come. */
+  @Nullable Desk deskInUse() {
+    return desk;
+  }
+
+  /** Comes before connections are closed, since a stop of the broker is no failed delivery. */
+  @Override
+  public void close() {
+    Desk made = desk;
+    if (made != null) {
+      made.shares().close();
+    }
+  }
+
+  private Desk desk() {
+    Desk made = desk;
+    return made != null ? made : makeDesk();
+  }
+
+  private synchronized Desk makeDesk() {
+    Desk made = desk;
+    if (made == null) {
+      Supplier<MetadataImage> image = core.controller()::image;
+      Clock clock = core.tools().clock();
+      made =
+          new Desk(
+              new SharePartitions(new DeliveryTools(states.get(), image, clock, core.recordIo())),
+              new ShareSessions(image.get().brokerConfig().get(ShareDeliverySettings.MAX_SESSIONS)),
+              core.partitions(),
+              image,
+              core.recordIo(),
+              clock,
+              new RareLog(LoggerFactory.getLogger(Desk.class), clock));
+      desk = made;
+    }
+    return made;
+  }
+}

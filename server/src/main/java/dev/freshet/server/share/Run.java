@@ -1,0 +1,57 @@
+package dev.freshet.server.share;
+
+import dev.freshet.server.sharestate.DeliveryState;
+import org.jspecify.annotations.Nullable;
+
+/** Offsets in a row that are alike in every way. Its {@link Runs} sets the ends and the state. */
+final class Run {
+  long firstOffset;
+  long lastOffset;
+  DeliveryState state = DeliveryState.AVAILABLE;
+  int deliveryCount;
+
+  /** How many records were handed out together when these were first delivered. */
+  int company;
+
+  /** Set while it is acquired. */
+  @Nullable Holder holder;
+
+  long lockEndMs;
+
+  Run(long firstOffset, long lastOffset) {
+    this.firstOffset = firstOffset;
+    this.lastOffset = lastOffset;
+  }
+
+  long size() {
+    return lastOffset - firstOffset + 1;
+  }
+
+  boolean isAvailable() {
+    return state == DeliveryState.AVAILABLE;
+  }
+
+  boolean isAcquired() {
+    return state == DeliveryState.ACQUIRED;
+  }
+
+  boolean isDone() {
+    return isDone(state);
+  }
+
+  static boolean isDone(DeliveryState state) {
+    return state != DeliveryState.AVAILABLE && state != DeliveryState.ACQUIRED;
+  }
+
+  /** Ends this run before an offset, and returns the rest. */
+  Run cutAt(long offset) {
+    Run rest = new Run(offset, lastOffset);
+    rest.state = state;
+    rest.deliveryCount = deliveryCount;
+    rest.company = company;
+    rest.holder = holder;
+    rest.lockEndMs = lockEndMs;
+    lastOffset = offset - 1;
+    return rest;
+  }
+}

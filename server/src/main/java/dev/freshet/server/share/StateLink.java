@@ -1,0 +1,153 @@
+package dev.freshet.server.share;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.freshet.server.sharestate.SharePartitionKey;
+import dev.freshet.server.sharestate.ShareStates;
+import dev.freshet.server.sharestate.StateBatch;
+import dev.freshet.server.sharestate.StoredState;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A share partition's line to its stored state, for one leader epoch and one state epoch. One call
+ * is under way at a time, and the next serves all who came meanwhile. Calls start on the pool, so
+ * the coordinator never runs under a share partition's lock. The monitor guards it.
+ */
+final class StateLink {
+  /** One call: a write if anyone has asked for one, and otherwise a read. */
+  private static final class Round {
+    final CompletableFuture<Errors> outcome = new CompletableFuture<>();
+    final List<StateBatch> batches = new ArrayList<>();
+    boolean writes;
+    boolean whole;
+  }
+
+  private final DeliveryTools tools;
+  private final SharePartitionKey key;
+  private final int leaderEpoch;
+  private final int stateEpoch;
+  private long startOffset;
+  private int doneCount;
+  private @Nullable Round next;
+  private boolean busy;
+
+  /** Between a failed write and a whole one, a read cannot tell whose state it sees. */
+  private boolean inDoubt;
+
+  private Errors refusal = Errors.NONE;
+
+  StateLink(DeliveryTools tools, SharePartitionKey key, int leaderEpoch, StoredState stored) {
+    this.tools = tools;
+    this.key = key;
+    this.leaderEpoch = leaderEpoch;
+    stateEpoch = stored.stateEpoch();
+    startOffset = stored.startOffset();
+    doneCount = doneIn(stored);
+  }
+
+  /** Whether an error says that the state is another's now, or gone. */
+  static boolean isFinal(Errors error) {
+    return switch (error) {
+      case FENCED_LEADER_EPOCH, FENCED_STATE_EPOCH, UNKNOWN_TOPIC_OR_PARTITION -> true;
+      default -> false;
+    };
+  }
+
+  synchronized boolean isBehind(Window window) {
+    return startOffset < window.startOffset();
+  }
+
+  synchronized CompletableFuture<Errors> write(Window window, List<StateBatch> batches) {
+    startOffset = window.startOffset();
+    doneCount = window.doneCount();
+    Round round = nextRound();
+    round.writes = true;
+    round.batches.addAll(batches);
+    return round.outcome;
+  }
+
+  /** Makes up for any write that has failed. */
+  synchronized CompletableFuture<Errors> writeWhole(Window window) {
+    nextRound().whole = true;
+    return write(window, window.snapshot());
+  }
+
+  /** Asks whether the state is still this one's to change. */
+  synchronized CompletableFuture<Errors> verify() {
+    return nextRound().outcome;
+  }
+
+  private Round nextRound() {
+    if (next == null) {
+      next = new Round();
+    }
+    Round round = next;
+    if (!busy) {
+      busy = true;
+      tools.ioPool().execute(this::send);
+    }
+    return round;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The store's futures never fail.
+  private void send() {
+    Round round;
+    long start;
+    int done;
+    Errors refused;
+    synchronized (this) {
+      round = requireNonNull(next);
+      next = null;
+      round.writes |= inDoubt;
+      start = startOffset;
+      done = doneCount;
+      refused = refusal;
+    }
+    ShareStates states = tools.states();
+    CompletableFuture<Errors> call;
+    if (refused != Errors.NONE) {
+      call = completedFuture(refused);
+    } else if (round.writes) {
+      round.batches.removeIf(batch -> batch.lastOffset() < start);
+      call = states.write(key, stateEpoch, leaderEpoch, start, done, round.batches);
+    } else {
+      call = states.read(key, leaderEpoch).thenApply(stored -> compare(stored, start, done));
+    }
+    call.thenAccept(error -> finish(round, error));
+  }
+
+  /** A group that was deleted and made again can reach the same state epoch, so all must fit. */
+  private Errors compare(StoredState stored, long start, int done) {
+    boolean same =
+        stored.stateEpoch() == stateEpoch
+            && stored.startOffset() == start
+            && doneIn(stored) >= done;
+    return stored.error() != Errors.NONE || same ? stored.error() : Errors.FENCED_STATE_EPOCH;
+  }
+
+  private static int doneIn(StoredState stored) {
+    long done =
+        stored.batches().stream()
+            .filter(batch -> Run.isDone(batch.state()))
+            .mapToLong(batch -> batch.lastOffset() - batch.firstOffset() + 1)
+            .sum();
+    return (int) Math.min(done, Integer.MAX_VALUE);
+  }
+
+  private void finish(Round round, Errors error) {
+    synchronized (this) {
+      refusal = isFinal(error) ? error : refusal;
+      inDoubt = round.writes && (error != Errors.NONE || (inDoubt && !round.whole));
+      busy = next != null;
+      if (busy) {
+        tools.ioPool().execute(this::send);
+      }
+    }
+    round.outcome.complete(error);
+  }
+}
