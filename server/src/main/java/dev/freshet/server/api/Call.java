@@ -3,7 +3,9 @@ package dev.freshet.server.api;
 import dev.freshet.server.security.acl.Access;
 import dev.freshet.server.security.sasl.SaslSession;
 import java.util.List;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** One request's circumstances, and its handler's line to the connection. Any thread may use it. */
@@ -47,4 +49,15 @@ public interface Call {
 
   /** Runs an action on the event loop if the connection closes before the answer is ready. */
   void onAbandoned(Runnable action);
+
+  /** Completes when the connection has closed. All its requests give the same object. */
+  CompletionStage<Void> connectionEnd();
+
+  /**
+   * The error that a test wants a partition to give, or NONE. Handlers ask if a session, and not
+   * the request, says which partitions they serve.
+   */
+  default Errors faultAt(String topic, int partition) {
+    return Errors.NONE;
+  }
 }

@@ -15,6 +15,7 @@ import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
@@ -62,6 +63,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
   private final Queue<Exchange> progressed = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean wakeScheduled = new AtomicBoolean();
+  private final CompletableFuture<Void> end = new CompletableFuture<>();
 
   /** The requests whose answers have not been encoded, oldest first. */
   private final Deque<Exchange> exchanges = new ArrayDeque<>(2);
@@ -123,6 +125,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
     pause.end();
     outbox.clear();
     exchanges.forEach(Exchange::abandon);
+    end.complete(null);
     wake();
   }
 
@@ -230,7 +233,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
         return false;
       }
       Exchange exchange =
-          new Exchange(gate == null ? peer : gate.peer(), session, loop, onProgress, nowNanos);
+          new Exchange(gate == null ? peer : gate.peer(), session, loop, onProgress, end, nowNanos);
       if (!watch.isOver()) {
         exchange.showTo(watch);
       }

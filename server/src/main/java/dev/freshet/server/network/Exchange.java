@@ -16,6 +16,7 @@ import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.apache.kafka.common.message.SaslAuthenticateResponseData;
@@ -31,6 +32,7 @@ final class Exchange implements Call {
   private final @Nullable SaslSession session;
   private final Executor loop;
   private final Consumer<Exchange> onProgress;
+  private final CompletionStage<Void> connectionEnd;
   private final long startNanos;
 
   private short key;
@@ -61,7 +63,9 @@ final class Exchange implements Call {
       @Nullable SaslSession session,
       Executor loop,
       Consumer<Exchange> onProgress,
+      CompletionStage<Void> connectionEnd,
       long startNanos) {
+    this.connectionEnd = connectionEnd;
     this.startNanos = startNanos;
     this.peer = peer;
     this.session = session;
@@ -245,6 +249,11 @@ final class Exchange implements Call {
   @Override
   public Executor loop() {
     return loop;
+  }
+
+  @Override
+  public CompletionStage<Void> connectionEnd() {
+    return connectionEnd;
   }
 
   @Override

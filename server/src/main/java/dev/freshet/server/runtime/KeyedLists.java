@@ -7,6 +7,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Message;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +42,12 @@ public final class KeyedLists {
       Function<E, Integer> getNumber,
       BiConsumer<E, Integer> setNumber) {
     fill(keyed, entries, getNumber, setNumber, number -> (int) (number * SCATTER));
+  }
+
+  /** As {@link #fill}, for entries that are keyed by a topic id. */
+  public static <E> void fillById(
+      Collection<E> keyed, List<E> entries, Function<E, Uuid> getId, BiConsumer<E, Uuid> setId) {
+    fill(keyed, entries, getId, setId, number -> new Uuid(0, number * SCATTER));
   }
 
   /** Adds entries to a list that may have been filled before. */

@@ -10,6 +10,7 @@ import dev.freshet.server.security.acl.Authorizer;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.common.message.ApiMessageType;
 import org.apache.kafka.common.message.RequestHeaderData;
@@ -58,7 +59,7 @@ public final class RequestDecoderTarget {
       return;
     }
     try {
-      new Exchange(null, null, Runnable::run, exchange -> {}, 0)
+      new Exchange(null, null, Runnable::run, exchange -> {}, new CompletableFuture<>(), 0)
           .start(ByteBuffer.wrap(frame), TABLE);
     } catch (RefusedRequestException refused) {
       return;

@@ -8,6 +8,8 @@ import dev.freshet.server.security.sasl.SaslSession;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 
 /** A request from someone who may do anything, on a connection that never closes. */
@@ -50,4 +52,9 @@ record PlainCall(short version, Executor loop) implements Call {
 
   @Override
   public void onAbandoned(Runnable action) {}
+
+  @Override
+  public CompletionStage<Void> connectionEnd() {
+    return new CompletableFuture<>();
+  }
 }

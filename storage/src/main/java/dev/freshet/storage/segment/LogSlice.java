@@ -4,6 +4,7 @@ import dev.freshet.storage.disk.SharedFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.util.Objects;
 import java.util.Optional;
 
 /**
@@ -35,6 +36,14 @@ public final class LogSlice implements AutoCloseable {
   /** Whether the slice comes from a segment that others follow, so waiting cannot enlarge it. */
   public boolean hasLaterSegments() {
     return more;
+  }
+
+  /**
+   * Some of its batches, as a slice that takes over the lease. This one must not be closed then.
+   */
+  public LogSlice part(int fromByte, int partBytes) {
+    Objects.checkFromIndexSize(fromByte, partBytes, sizeBytes);
+    return new LogSlice(lease, position + fromByte, partBytes, more);
   }
 
   /** The file to send from without copying, if it is a real one. */

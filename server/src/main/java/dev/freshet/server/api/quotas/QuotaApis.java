@@ -4,7 +4,6 @@ import static dev.freshet.server.security.acl.Operation.ALTER_CONFIGS;
 import static dev.freshet.server.security.acl.Operation.DESCRIBE_CONFIGS;
 
 import dev.freshet.server.api.Api;
-import dev.freshet.server.api.ApiTable;
 import dev.freshet.server.api.Guard;
 import dev.freshet.server.api.Handler;
 import dev.freshet.server.metadata.AccessImage;
@@ -12,6 +11,7 @@ import dev.freshet.server.metadata.Controller;
 import dev.freshet.server.runtime.Clock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.apache.kafka.common.message.AlterClientQuotasRequestData;
 import org.apache.kafka.common.message.DescribeClientQuotasRequestData;
 import org.apache.kafka.common.protocol.ApiMessage;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The table rows of this package's handlers, and the way to put quotas on other rows. */
 public final class QuotaApis {
-  private static final int FETCH_KEY = 1;
+  private static final Set<String> LIMITED = Set.of("Produce", "Fetch", "ShareFetch");
 
   private final Controller controller;
   private final Clock clock;
@@ -30,13 +30,12 @@ public final class QuotaApis {
     this.clock = clock;
   }
 
-  /** The given rows with quotas on Produce and Fetch, and this package's own. */
+  /** The given rows with quotas on those that carry records, and this package's own. */
   public static List<Api<?>> around(List<Api<?>> apis, Controller controller, Clock clock) {
     var quotas = new QuotaApis(controller, clock);
     List<Api<?>> all = new ArrayList<>();
     for (Api<?> api : apis) {
-      all.add(
-          api.key() == ApiTable.PRODUCE_KEY || api.key() == FETCH_KEY ? quotas.limit(api) : api);
+      all.add(LIMITED.contains(api.name()) ? quotas.limit(api) : api);
     }
     all.add(
         new Api<DescribeClientQuotasRequestData>(

@@ -13,12 +13,14 @@ import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.message.ProduceResponseData;
+import org.apache.kafka.common.message.ShareFetchRequestData;
+import org.apache.kafka.common.message.ShareFetchResponseData;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 
 /**
- * Charges the record bytes of Produce and Fetch to their client's quota. A client that is over it
- * is told how long to wait, and its connection is not read for that long, should it not.
+ * Charges the record bytes of Produce, Fetch and ShareFetch to their client's quota. A client that
+ * is over it is told how long to wait, and its connection is not read for that long, should it not.
  */
 final class Throttling {
   private final Accounts produced;
@@ -50,7 +52,24 @@ final class Throttling {
           .handle(call, request)
           .thenApply(answer -> charge(call, quota, (FetchResponseData) answer));
     }
+    if (quota != null && request instanceof ShareFetchRequestData fetch) {
+      // Records cannot be withheld once they are acquired, so a client in debt acquires none.
+      int allowedBytes = fetched.charge(quota, 0) > 0 ? 0 : Math.max(1, fetched.burstBytes(quota));
+      fetch.setMaxBytes(Math.min(fetch.maxBytes(), allowedBytes));
+      return handler
+          .handle(call, request)
+          .thenApply(answer -> charge(call, quota, (ShareFetchResponseData) answer));
+    }
     return handler.handle(call, request);
+  }
+
+  private ShareFetchResponseData charge(Call call, Quota quota, ShareFetchResponseData answer) {
+    long bytes =
+        answer.responses().stream()
+            .flatMap(topic -> topic.partitions().stream())
+            .mapToLong(partition -> partition.records().sizeInBytes())
+            .sum();
+    return answer.setThrottleTimeMs(pause(call, fetched.charge(quota, bytes)));
   }
 
   /** Whoever makes the claim falsely gets no records. */

@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where a client that came to the wrong broker, or with an old epoch, finds a partition's leader.
  */
-record LeaderHint(int leaderId, int leaderEpoch, Endpoint endpoint, @Nullable String rack) {
+public record LeaderHint(int leaderId, int leaderEpoch, Endpoint endpoint, @Nullable String rack) {
   /** Null if the error is not of that kind, or if there is no leader to name. */
-  static @Nullable LeaderHint after(
+  public static @Nullable LeaderHint after(
       short errorCode, MetadataImage image, String topicName, Uuid topicId, int index, Peer peer) {
     if (errorCode != Errors.NOT_LEADER_OR_FOLLOWER.code()
         && errorCode != Errors.FENCED_LEADER_EPOCH.code()) {
