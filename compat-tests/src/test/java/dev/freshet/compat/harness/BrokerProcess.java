@@ -64,6 +64,7 @@ public final class BrokerProcess implements AutoCloseable {
     set("controller.quorum.voters", NODE_ID + "@" + controller);
     set("log.dirs", dataDir());
     set("group.initial.rebalance.delay.ms", 0);
+    set("group.streams.initial.rebalance.delay.ms", 0);
     set("offsets.topic.replication.factor", 1);
     set("transaction.state.log.replication.factor", 1);
     set("transaction.state.log.min.isr", 1);

@@ -30,7 +30,8 @@ public final class ApiTable {
           "SyncGroup",
           "Heartbeat",
           "LeaveGroup",
-          "ConsumerGroupHeartbeat");
+          "ConsumerGroupHeartbeat",
+          "StreamsGroupHeartbeat");
 
   private final BitSet earlyKeys = new BitSet();
   private final Map<Integer, Api<?>> byKey = new TreeMap<>();

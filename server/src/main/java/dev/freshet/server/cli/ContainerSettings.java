@@ -130,6 +130,7 @@ final class ContainerSettings {
       settings.putIfAbsent("log.dirs", dataFolder().toString());
     }
     settings.putIfAbsent("group.initial.rebalance.delay.ms", "0");
+    settings.putIfAbsent("group.streams.initial.rebalance.delay.ms", "0");
   }
 
   private Path dataFolder() {

@@ -86,12 +86,12 @@ public final class GroupSettings {
         "streams.rack.aware.assignment.tags",
         LIST,
         List.of(),
-        "The client tags across which standby tasks are spread.");
+        "The client tags whose absence a member is warned of.");
     TABLE.add(
         "streams.num.warmup.replicas",
-        ints(0, 20),
+        ints(0),
         2,
-        "The most tasks warming up at a time.",
+        "Without effect: no task is warmed up before it moves.",
         HIDDEN);
     TABLE.add(
         "streams.acceptable.recovery.lag",
@@ -101,7 +101,7 @@ public final class GroupSettings {
         HIDDEN);
     TABLE.add(
         "streams.task.offset.interval.ms",
-        ints(15_000),
+        ints(1),
         60_000,
         "How often members report their tasks' offsets.",
         HIDDEN);

@@ -8,6 +8,7 @@ public final class PlugIns {
   private static final List<String> UNREAD_KEYS =
       List.of(
           "security.providers",
+          "group.streams.topology.description.plugin.class",
           "sasl.login.class",
           "sasl.login.callback.handler.class",
           "sasl.client.callback.handler.class",

@@ -9,6 +9,8 @@ import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.HeartbeatRequestData;
 import org.apache.kafka.common.message.JoinGroupRequestData;
 import org.apache.kafka.common.message.JoinGroupResponseData;
+import org.apache.kafka.common.message.StreamsGroupHeartbeatRequestData;
+import org.apache.kafka.common.message.StreamsGroupHeartbeatResponseData;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.Errors;
 
@@ -66,6 +68,8 @@ final class Seam {
       case "Heartbeat" -> faulty(heartbeat((Api<HeartbeatRequestData>) api));
       case "ConsumerGroupHeartbeat" ->
           faulty(consumerHeartbeat((Api<ConsumerGroupHeartbeatRequestData>) api));
+      case "StreamsGroupHeartbeat" ->
+          faulty(streamsHeartbeat((Api<StreamsGroupHeartbeatRequestData>) api));
       default -> faulty(api);
     };
   }
@@ -119,18 +123,42 @@ final class Seam {
                         Objects.requireNonNullElse(answer.memberId(), ""),
                         call,
                         line);
-                    return isOrphan(request, answer)
+                    return isOrphan(
+                            answer.errorCode(),
+                            request.groupId(),
+                            request.memberId(),
+                            request.memberEpoch())
                         ? answer.setErrorCode(Errors.UNKNOWN_MEMBER_ID.code())
                         : answer;
                   });
         });
   }
 
+  private Api<StreamsGroupHeartbeatRequestData> streamsHeartbeat(
+      Api<StreamsGroupHeartbeatRequestData> api) {
+    var line = new Presence.Line(host.node().id(), api.name());
+    return api.withHandler(
+        (call, request) -> {
+          presence.heard(request.groupId(), request.memberId(), call, line);
+          return api.handler()
+              .handle(call, request)
+              .thenApply(StreamsGroupHeartbeatResponseData.class::cast)
+              .thenApply(
+                  answer ->
+                      isOrphan(
+                              answer.errorCode(),
+                              request.groupId(),
+                              request.memberId(),
+                              request.memberEpoch())
+                          ? answer.setErrorCode(Errors.UNKNOWN_MEMBER_ID.code())
+                          : answer);
+        });
+  }
+
   /** A member whose group is gone gives up for good, whereas one that is unknown joins again. */
-  private boolean isOrphan(
-      ConsumerGroupHeartbeatRequestData request, ConsumerGroupHeartbeatResponseData answer) {
-    return answer.errorCode() == Errors.GROUP_ID_NOT_FOUND.code()
-        && request.memberEpoch() > 0
-        && presence.isFromBeforeReset(request.groupId(), request.memberId());
+  private boolean isOrphan(short error, String groupId, String memberId, int epoch) {
+    return error == Errors.GROUP_ID_NOT_FOUND.code()
+        && epoch > 0
+        && presence.isFromBeforeReset(groupId, memberId);
   }
 }

@@ -103,7 +103,7 @@ public final class GroupCoordinator implements AutoCloseable {
   public CompletableFuture<JoinResult> join(JoinRequest request) {
     return submitNamed(
         request.groupId(),
-        (state, reply) -> state.classicProtocolOf(request.groupId()).join(request, reply),
+        (state, reply) -> state.join(request, reply),
         error -> JoinResult.failed(error, request.memberId()));
   }
 

@@ -3,10 +3,13 @@ package dev.freshet.server.group;
 import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.BrokerSettings;
 import dev.freshet.server.coordinator.Effects;
+import dev.freshet.server.coordinator.Reply;
 import dev.freshet.server.coordinator.StateMachine;
 import dev.freshet.server.group.classic.ClassicGroups;
 import dev.freshet.server.group.classic.ClassicProtocol;
 import dev.freshet.server.group.classic.ClassicSettings;
+import dev.freshet.server.group.classic.JoinRequest;
+import dev.freshet.server.group.classic.JoinResult;
 import dev.freshet.server.group.consumer.ConsumerGroups;
 import dev.freshet.server.group.offsets.Offsets;
 import dev.freshet.server.group.offsets.TopicIds;
@@ -127,9 +130,19 @@ final class GroupState implements StateMachine<GroupRecord> {
 
   StreamsGroups streams() {
     if (streams == null) {
-      streams = new StreamsGroups(tools);
+      streams = new StreamsGroups(tools, classic);
     }
     return streams;
+  }
+
+  /** A classic member takes over the id of a streams group only if that is empty. */
+  void join(JoinRequest request, Reply<JoinResult> reply) {
+    Errors error = streams == null ? Errors.NONE : streams.yieldTo(request);
+    if (error == Errors.NONE) {
+      classicProtocolOf(request.groupId()).join(request, reply);
+    } else {
+      reply.send(JoinResult.failed(error, request.memberId()));
+    }
   }
 
   ClassicProtocol classicProtocolOf(String groupId) {

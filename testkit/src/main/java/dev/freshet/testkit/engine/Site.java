@@ -37,6 +37,7 @@ final class Site implements AutoCloseable {
       settings.put("node.id", Integer.toString(id));
       settings.put("log.dir", data.of(id, plan.nodeCount()).toString());
       settings.put("group.initial.rebalance.delay.ms", "0");
+      settings.put("group.streams.initial.rebalance.delay.ms", "0");
       settings.put("num.network.threads", "1");
       settings.put("freshet.controls", "true");
       if (security != null) {

@@ -21,6 +21,7 @@ import dev.freshet.server.group.record.MemberMetadata;
 import dev.freshet.server.group.record.PartitionId;
 import dev.freshet.server.group.record.StoredMember;
 import dev.freshet.server.group.registry.ClusterView;
+import dev.freshet.server.group.registry.Group;
 import dev.freshet.server.group.registry.GroupRegistry;
 import dev.freshet.server.group.registry.Refusal;
 import java.util.ArrayList;
@@ -75,6 +76,10 @@ final class Migration {
 
   /** Makes the consumer group for a member that joins an id which has none. */
   ConsumerGroup createOrUpgrade(String groupId, @Nullable String joiningInstanceId) throws Refusal {
+    Group old = groups.get(groupId);
+    if (old != null && !old.listing().type().equals("classic")) {
+      throw new Refusal(Errors.GROUP_ID_NOT_FOUND, ConsumerGroups.notFound(groupId, old));
+    }
     Handover handover = classic.handover(groupId);
     List<GroupRecord> records = new ArrayList<>();
     int epoch = Math.max(ConsumerGroup.FIRST_EPOCH, handover == null ? 0 : handover.generation());
