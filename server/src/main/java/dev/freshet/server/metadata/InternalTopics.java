@@ -2,6 +2,7 @@ package dev.freshet.server.metadata;
 
 import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.BrokerSettings;
+import dev.freshet.server.config.ShareGroupSettings;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.protocol.Errors;
@@ -14,13 +15,17 @@ public final class InternalTopics {
 
   /** The topics as they would be created in a cluster of so many brokers. */
   public static List<NewTopic> plans(BrokerConfig config, int brokerCount) {
-    return List.of(offsets(config, brokerCount), transactions(config, brokerCount));
+    return List.of(
+        offsets(config, brokerCount),
+        transactions(config, brokerCount),
+        shareStates(config, brokerCount));
   }
 
   static NewTopic plan(String name, BrokerConfig config, int brokerCount) throws Refusal {
     return switch (name) {
       case TopicNames.CONSUMER_OFFSETS -> offsets(config, brokerCount);
       case TopicNames.TRANSACTION_STATE -> transactions(config, brokerCount);
+      case TopicNames.SHARE_GROUP_STATE -> shareStates(config, brokerCount);
       default ->
           throw new Refusal(
               Errors.UNKNOWN_TOPIC_OR_PARTITION, "Freshet has no internal topic '" + name + "'.");
@@ -54,5 +59,23 @@ public final class InternalTopics {
             "min.insync.replicas", Integer.toString(minInSync),
             "segment.bytes", config.get(BrokerSettings.TRANSACTION_LOG_SEGMENT_BYTES).toString(),
             "unclean.leader.election.enable", "false"));
+  }
+
+  /** Its coordinator moves the start of each log, which is all that may remove records. */
+  private static NewTopic shareStates(BrokerConfig config, int brokerCount) {
+    int replicas = Math.min(config.get(ShareGroupSettings.STATE_REPLICATION_FACTOR), brokerCount);
+    int minInSync = Math.min(config.get(ShareGroupSettings.STATE_MIN_ISR), replicas);
+    return new NewTopic(
+        TopicNames.SHARE_GROUP_STATE,
+        config.get(ShareGroupSettings.STATE_NUM_PARTITIONS),
+        replicas,
+        List.of(),
+        Map.of(
+            "cleanup.policy", "delete",
+            "compression.type", "producer",
+            "min.insync.replicas", Integer.toString(minInSync),
+            "segment.bytes", config.get(ShareGroupSettings.STATE_SEGMENT_BYTES).toString(),
+            "retention.ms", "-1",
+            "retention.bytes", "-1"));
   }
 }

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 public final class TopicNames {
   public static final String CONSUMER_OFFSETS = "__consumer_offsets";
   public static final String TRANSACTION_STATE = "__transaction_state";
+  public static final String SHARE_GROUP_STATE = "__share_group_state";
 
-  private static final String SHARE_GROUP_STATE = "__share_group_state";
   private static final int MAX_LENGTH = 249;
 
   private TopicNames() {}

@@ -21,7 +21,30 @@ public record StoredState(
     int deliveryCompleteCount,
     List<StateBatch> batches) {
 
+  /** The answer to a call that asks for no data. */
+  static final StoredState DONE = failed(Errors.NONE);
+
   public static StoredState failed(Errors error) {
     return new StoredState(error, 0, 0, -1, -1, List.of());
+  }
+
+  /** How many records below an end offset are not yet done with; -1 if that is not known. */
+  public long lagBehind(long endOffset) {
+    return endOffset < 0 || startOffset < 0 || deliveryCompleteCount < 0
+        ? -1
+        : Math.max(0, endOffset - startOffset - deliveryCompleteCount);
+  }
+
+  /** The answer to a read, which on the wire has no count. */
+  static StoredState read(
+      int stateEpoch, int leaderEpoch, long startOffset, List<StateBatch> batches) {
+    long complete = 0;
+    for (StateBatch batch : batches) {
+      if (batch.state() == DeliveryState.ACKNOWLEDGED || batch.state() == DeliveryState.ARCHIVED) {
+        complete += batch.lastOffset() - batch.firstOffset() + 1;
+      }
+    }
+    int count = startOffset < 0 ? -1 : (int) Math.min(complete, Integer.MAX_VALUE);
+    return new StoredState(Errors.NONE, stateEpoch, leaderEpoch, startOffset, count, batches);
   }
 }

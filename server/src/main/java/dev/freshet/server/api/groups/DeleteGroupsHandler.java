@@ -3,23 +3,24 @@ package dev.freshet.server.api.groups;
 import dev.freshet.server.api.Api;
 import dev.freshet.server.api.Call;
 import dev.freshet.server.api.Handler;
-import dev.freshet.server.group.GroupCoordinator;
 import dev.freshet.server.runtime.Futures;
 import dev.freshet.server.runtime.KeyedLists;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.apache.kafka.common.message.DeleteGroupsRequestData;
 import org.apache.kafka.common.message.DeleteGroupsResponseData;
 import org.apache.kafka.common.message.DeleteGroupsResponseData.DeletableGroupResult;
+import org.apache.kafka.common.protocol.Errors;
 
 /** DeleteGroups. Version 3 adds an optional message to each group's error. */
 final class DeleteGroupsHandler implements Handler<DeleteGroupsRequestData> {
-  private final GroupCoordinator groups;
+  private final Function<String, CompletableFuture<Errors>> deletion;
 
-  DeleteGroupsHandler(GroupCoordinator groups) {
-    this.groups = groups;
+  DeleteGroupsHandler(Function<String, CompletableFuture<Errors>> deletion) {
+    this.deletion = deletion;
   }
 
   Api<DeleteGroupsRequestData> api() {
@@ -40,7 +41,7 @@ final class DeleteGroupsHandler implements Handler<DeleteGroupsRequestData> {
     List<CompletableFuture<DeletableGroupResult>> answers = new ArrayList<>();
     for (String groupId : new LinkedHashSet<>(request.groupsNames())) {
       var result = new DeletableGroupResult().setGroupId(groupId);
-      answers.add(groups.delete(groupId).thenApply(error -> result.setErrorCode(error.code())));
+      answers.add(deletion.apply(groupId).thenApply(error -> result.setErrorCode(error.code())));
     }
     call.tookEffect();
     return Futures.allOf(answers)

@@ -13,12 +13,14 @@ import dev.freshet.server.metadata.Outcome;
 import dev.freshet.server.metadata.PartitionImage;
 import dev.freshet.server.metadata.TopicImage;
 import dev.freshet.server.metadata.TopicNames;
+import dev.freshet.server.sharestate.SharePartitionKey;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.apache.kafka.common.message.FindCoordinatorRequestData;
 import org.apache.kafka.common.message.FindCoordinatorResponseData;
 import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * FindCoordinator. Version 1 adds the key type and error messages, 4 asks for many keys at once,
@@ -53,11 +55,13 @@ final class FindCoordinatorHandler implements Handler<FindCoordinatorRequestData
   @Override
   public CompletableFuture<FindCoordinatorResponseData> handle(
       Call call, FindCoordinatorRequestData request) {
-    if (request.keyType() != GROUP && request.keyType() != TRANSACTION) {
-      return completedFuture(answer(call, request, key -> unsupported(request.keyType())));
+    String name = topicOf(request.keyType(), call.version());
+    if (name == null) {
+      // Not an error that clients retry, or they would hang instead of failing.
+      String message = "Unknown coordinator key type " + request.keyType() + ".";
+      return completedFuture(
+          answer(call, request, key -> failure(Errors.INVALID_REQUEST, message)));
     }
-    String name =
-        request.keyType() == GROUP ? TopicNames.CONSUMER_OFFSETS : TopicNames.TRANSACTION_STATE;
     TopicImage existing = controller.image().topic(name);
     CompletableFuture<Outcome<TopicImage>> topic =
         existing != null
@@ -70,12 +74,20 @@ final class FindCoordinatorHandler implements Handler<FindCoordinatorRequestData
 
   private FindCoordinatorResponseData.Coordinator locate(
       Call call, String name, Outcome<TopicImage> topic, String key) {
+    String hashed = key;
+    if (name.equals(TopicNames.SHARE_GROUP_STATE)) {
+      SharePartitionKey parsed = SharePartitionKey.parse(key);
+      if (parsed == null) {
+        return failure(Errors.INVALID_REQUEST, "A share key has the form group:topicId:partition.");
+      }
+      hashed = parsed.coordinatorKey();
+    }
     if (!topic.succeeded()) {
       return failure(
           Errors.COORDINATOR_NOT_AVAILABLE, "Cannot create " + name + ": " + topic.message());
     }
     List<PartitionImage> partitions = topic.value().partitions();
-    int leader = partitions.get(Coordinator.partitionFor(key, partitions.size())).leader();
+    int leader = partitions.get(Coordinator.partitionFor(hashed, partitions.size())).leader();
     BrokerImage broker = controller.image().broker(leader);
     Endpoint endpoint = broker == null ? null : broker.endpoints().get(call.peer().listenerName());
     if (endpoint == null) {
@@ -87,11 +99,13 @@ final class FindCoordinatorHandler implements Handler<FindCoordinatorRequestData
         .setPort(endpoint.port());
   }
 
-  /** Not an error that clients retry, or they would hang instead of failing. */
-  private static FindCoordinatorResponseData.Coordinator unsupported(int keyType) {
-    return keyType == SHARE
-        ? failure(Errors.UNSUPPORTED_VERSION, "This broker does not support share groups.")
-        : failure(Errors.INVALID_REQUEST, "Unknown coordinator key type " + keyType + ".");
+  private static @Nullable String topicOf(int keyType, short version) {
+    return switch (keyType) {
+      case GROUP -> TopicNames.CONSUMER_OFFSETS;
+      case TRANSACTION -> TopicNames.TRANSACTION_STATE;
+      case SHARE -> version >= 6 ? TopicNames.SHARE_GROUP_STATE : null;
+      default -> null;
+    };
   }
 
   private static FindCoordinatorResponseData.Coordinator failure(Errors error, String message) {

@@ -4,12 +4,22 @@ import dev.freshet.server.api.Api;
 import dev.freshet.server.group.GroupCoordinator;
 import dev.freshet.server.metadata.Controller;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.apache.kafka.common.protocol.Errors;
 
 /** The rows of the API table for groups and offsets. */
 public final class GroupApis {
+  /** The bits of Read, Delete, Describe, DescribeConfigs and AlterConfigs. */
+  public static final int ALL_GROUP_OPERATIONS = DescribeGroupsHandler.ALL_GROUP_OPERATIONS;
+
   private GroupApis() {}
 
-  public static List<Api<?>> of(GroupCoordinator groups, Controller controller) {
+  /** The deletion takes a group of any kind. */
+  public static List<Api<?>> of(
+      GroupCoordinator groups,
+      Function<String, CompletableFuture<Errors>> deletion,
+      Controller controller) {
     return List.of(
         new OffsetCommitHandler(groups, controller).api(),
         new OffsetFetchHandler(groups, controller).api(),
@@ -20,7 +30,7 @@ public final class GroupApis {
         new SyncGroupHandler(groups).api(),
         new DescribeGroupsHandler(groups).api(),
         new ListGroupsHandler(groups).api(),
-        new DeleteGroupsHandler(groups).api(),
+        new DeleteGroupsHandler(deletion).api(),
         new ConsumerGroupHeartbeatHandler(groups).api(),
         new ConsumerGroupDescribeHandler(groups, controller).api(),
         new OffsetDeleteHandler(groups, controller).api());

@@ -1,0 +1,75 @@
+package dev.freshet.server.group.share;
+
+import static dev.freshet.server.config.ConfigException.printable;
+
+import dev.freshet.server.config.GroupTiming;
+import dev.freshet.server.config.ShareGroupSettings;
+import dev.freshet.server.group.record.GroupRecord;
+import dev.freshet.server.group.record.ShareGroupRecord.ShareEpoch;
+import dev.freshet.server.group.record.ShareGroupRecord.ShareTargetEpoch;
+import dev.freshet.server.group.registry.ClusterView;
+import dev.freshet.server.group.registry.Group;
+import dev.freshet.server.group.registry.GroupTools;
+import dev.freshet.server.group.registry.Refusal;
+import java.util.List;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** Finds, creates and changes the share groups of one coordinator partition, or refuses to. */
+final class Ledger {
+  private final GroupTools tools;
+
+  Ledger(GroupTools tools) {
+    this.tools = tools;
+  }
+
+  @Nullable ShareGroup find(String groupId) {
+    return tools.groups().get(groupId) instanceof ShareGroup group ? group : null;
+  }
+
+  ShareGroup require(String groupId) throws Refusal {
+    Group found = tools.groups().get(groupId);
+    if (found instanceof ShareGroup group) {
+      return group;
+    }
+    throw new Refusal(
+        Errors.GROUP_ID_NOT_FOUND,
+        "Group " + printable(groupId) + (found == null ? " not found." : " is not a share group."));
+  }
+
+  /** As on Kafka, even an empty group of another kind keeps its id. */
+  ShareGroup requireOrCreate(String groupId) throws Refusal {
+    if (tools.groups().get(groupId) == null) {
+      write(
+          new ShareEpoch(groupId, ShareGroup.FIRST_EPOCH, 0),
+          new ShareTargetEpoch(groupId, ShareGroup.FIRST_EPOCH, wallMs()));
+    }
+    return require(groupId);
+  }
+
+  void write(GroupRecord... records) throws Refusal {
+    write(List.of(records));
+  }
+
+  void write(List<GroupRecord> records) throws Refusal {
+    if (!tools.effects().write(records)) {
+      throw Refusal.tooLarge();
+    }
+  }
+
+  ClusterView view() {
+    return tools.views().get();
+  }
+
+  GroupTiming timingOf(ShareGroup group) {
+    return view().timingOf(group.id, ShareGroupSettings.TIMING);
+  }
+
+  long sessionTimeMs() {
+    return tools.effects().sessionTimeMs();
+  }
+
+  long wallMs() {
+    return tools.effects().wallMs();
+  }
+}
