@@ -211,7 +211,6 @@ final class Assembly {
     apis.addAll(ConfigApis.of(controller, logins::checkStores));
     apis.addAll(SaslApis.of(controller, random));
     apis.addAll(AclApis.of(controller, ioPool));
-    apis.addAll(GroupApis.of(groups, controller));
     var core =
         new BrokerCore(
             parts,
@@ -223,7 +222,9 @@ final class Assembly {
             membership.peers(),
             recordIo,
             random);
-    apis.addAll(new ShareWiring(core).apis());
+    var shares = new ShareWiring(core);
+    apis.addAll(GroupApis.of(groups, shares::deleteAnyGroup, controller));
+    apis.addAll(shares.apis());
     apis.addAll(new StreamsWiring(core).apis());
     apis.addAll(TransactionApis.of(transactions, groups, markers, controller::image, environment));
     apis.addAll(

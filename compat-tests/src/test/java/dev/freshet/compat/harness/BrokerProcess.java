@@ -68,6 +68,8 @@ public final class BrokerProcess implements AutoCloseable {
     set("offsets.topic.replication.factor", 1);
     set("transaction.state.log.replication.factor", 1);
     set("transaction.state.log.min.isr", 1);
+    set("share.coordinator.state.topic.replication.factor", 1);
+    set("share.coordinator.state.topic.min.isr", 1);
     Runtime.getRuntime().addShutdownHook(cleanUpAtExit);
   }
 

@@ -83,6 +83,8 @@ public final class ClusterProcess implements AutoCloseable, TestExecutionExcepti
     set("offsets.topic.replication.factor", Math.min(3, brokers.size()));
     set("transaction.state.log.replication.factor", Math.min(3, brokers.size()));
     set("transaction.state.log.min.isr", Math.min(2, brokers.size()));
+    set("share.coordinator.state.topic.replication.factor", Math.min(3, brokers.size()));
+    set("share.coordinator.state.topic.min.isr", Math.min(2, brokers.size()));
   }
 
   /** So many combined nodes of the selected kind, not yet started. */

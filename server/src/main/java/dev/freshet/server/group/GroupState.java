@@ -206,6 +206,7 @@ final class GroupState implements StateMachine<GroupRecord> {
   boolean deleteIfUnused(String groupId) {
     Group group = groups.get(groupId);
     return group != null
+        && group.storesOffsets()
         && group.isEmpty()
         && offsets.count(groupId) == 0
         && effects.write(group.tombstones());

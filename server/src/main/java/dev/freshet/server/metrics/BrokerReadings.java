@@ -1,6 +1,7 @@
 package dev.freshet.server.metrics;
 
 import dev.freshet.server.api.Api;
+import dev.freshet.server.group.EndOffsets;
 import dev.freshet.server.group.GroupProgress;
 import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.meter.ApiMeter;

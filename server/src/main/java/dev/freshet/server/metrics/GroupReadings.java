@@ -1,5 +1,6 @@
 package dev.freshet.server.metrics;
 
+import dev.freshet.server.group.EndOffsets;
 import dev.freshet.server.group.GroupProgress;
 import dev.freshet.server.group.offsets.PartitionName;
 import dev.freshet.server.metadata.MetadataImage;
@@ -41,7 +42,7 @@ final class GroupReadings {
     Set<PartitionName> wanted = new HashSet<>();
     groups.forEach(group -> wanted.addAll(group.offsets().keySet()));
     wanted.removeIf(name -> !access.may(Operation.DESCRIBE, ResourceType.TOPIC, name.topic()));
-    Map<PartitionName, Long> ends = endOffsets.of(wanted, image);
+    Map<PartitionName, Long> ends = endOffsets.of(wanted, image, new Deadline().leftMs()).join();
     if (ends.size() < wanted.size()) {
       readings.markIncomplete();
     }

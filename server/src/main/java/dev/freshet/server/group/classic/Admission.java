@@ -4,6 +4,7 @@ import dev.freshet.server.coordinator.Effects;
 import dev.freshet.server.coordinator.Reply;
 import dev.freshet.server.group.record.GroupRecord;
 import dev.freshet.server.group.record.GroupRecordCodec;
+import dev.freshet.server.group.registry.Group;
 import dev.freshet.server.group.registry.GroupRegistry;
 import java.util.Objects;
 import java.util.UUID;
@@ -69,8 +70,12 @@ final class Admission {
     if (error != Errors.NONE) {
       return error;
     }
-    if (!request.memberId().isEmpty() && groups.get(group.id) == null) {
+    Group holder = groups.get(group.id);
+    if (!request.memberId().isEmpty() && holder == null) {
       return Errors.UNKNOWN_MEMBER_ID;
+    }
+    if (holder != null && !holder.storesOffsets()) {
+      return Errors.INCONSISTENT_GROUP_PROTOCOL;
     }
     boolean typeFits =
         group.isEmpty()

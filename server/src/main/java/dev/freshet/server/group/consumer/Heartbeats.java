@@ -74,8 +74,12 @@ final class Heartbeats {
       TopicRegex.check(request.regex());
     }
     ConsumerGroup group;
-    if (groups.get(request.groupId()) instanceof ConsumerGroup existing) {
+    Group found = groups.get(request.groupId());
+    if (found instanceof ConsumerGroup existing) {
       group = existing;
+    } else if (found != null && !found.storesOffsets()) {
+      throw new Refusal(
+          Errors.GROUP_ID_NOT_FOUND, ConsumerGroups.notFound(request.groupId(), found));
     } else {
       group = migration.createOrUpgrade(request.groupId(), request.instanceId());
       membership.resume(group);

@@ -150,7 +150,7 @@ public final class Offsets {
   /** Deletes offsets at a client's request, except those that the group's members depend on. */
   public OffsetDeletion delete(String groupId, Set<PartitionName> partitions) {
     Group group = groups.get(groupId);
-    if (group == null) {
+    if (group == null || !group.storesOffsets()) {
       return OffsetDeletion.failed(Errors.GROUP_ID_NOT_FOUND);
     }
     Predicate<String> subscribed = group.subscribedTopics();
@@ -229,7 +229,8 @@ public final class Offsets {
     MemberClaim claim = request.claim();
     boolean anonymous =
         claim.generation() < 0 && claim.memberId().isEmpty() && claim.instanceId() == null;
-    if (anonymous && groups.get(request.groupId()) != null) {
+    Group group = groups.get(request.groupId());
+    if (anonymous && group != null && group.storesOffsets()) {
       return Errors.NONE;
     }
     Errors error = admit(request);

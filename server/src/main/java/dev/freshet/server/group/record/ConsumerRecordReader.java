@@ -109,7 +109,7 @@ final class ConsumerRecordReader {
   }
 
   /** Reads partitions, each with its own epoch if the record has those. */
-  private static Map<PartitionId, Integer> partitions(Readable in, int otherwiseEpoch) {
+  static Map<PartitionId, Integer> partitions(Readable in, int otherwiseEpoch) {
     Map<PartitionId, Integer> partitions = new HashMap<>();
     for (int topics = length(in); topics > 0; topics--) {
       Uuid topicId = in.readUuid();
@@ -124,13 +124,13 @@ final class ConsumerRecordReader {
     return partitions;
   }
 
-  private static long taggedLong(Readable in) {
+  static long taggedLong(Readable in) {
     Readable field = taggedField(in);
     return field == null ? 0 : field.readLong();
   }
 
   /** Reads to the end of a struct, and returns its tagged field if that is there. */
-  private static @Nullable Readable taggedField(Readable in) {
+  static @Nullable Readable taggedField(Readable in) {
     Readable field = null;
     for (int count = in.readUnsignedVarint(); count > 0; count--) {
       int tag = in.readUnsignedVarint();
@@ -142,13 +142,13 @@ final class ConsumerRecordReader {
     return field;
   }
 
-  private static int[] ints(Readable in) {
+  static int[] ints(Readable in) {
     var values = new int[Math.max(length(in), 0)];
     Arrays.setAll(values, i -> in.readInt());
     return values;
   }
 
-  private static Set<String> texts(Readable in) {
+  static Set<String> texts(Readable in) {
     Set<String> texts = new HashSet<>();
     for (int count = length(in); count > 0; count--) {
       texts.add(text(in));
@@ -156,16 +156,16 @@ final class ConsumerRecordReader {
     return texts;
   }
 
-  private static String text(Readable in) {
+  static String text(Readable in) {
     return Objects.requireNonNullElse(nullableText(in), "");
   }
 
-  private static @Nullable String nullableText(Readable in) {
+  static @Nullable String nullableText(Readable in) {
     int length = length(in);
     return length < 0 ? null : in.readString(length);
   }
 
-  private static int length(Readable in) {
+  static int length(Readable in) {
     return in.readUnsignedVarint() - 1;
   }
 }

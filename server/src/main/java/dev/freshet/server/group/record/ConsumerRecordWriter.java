@@ -29,7 +29,7 @@ final class ConsumerRecordWriter {
   /** No struct has more than one tagged field. */
   static final int ONLY_TAG = 0;
 
-  private static final int NO_TAGS = 0;
+  static final int NO_TAGS = 0;
 
   private ConsumerRecordWriter() {}
 
@@ -63,7 +63,7 @@ final class ConsumerRecordWriter {
     return new FieldWriter().int16(type).string(record.groupId());
   }
 
-  private static byte[] epoch(int epoch, long tagged) {
+  static byte[] epoch(int epoch, long tagged) {
     var out = new FieldWriter().int16(VERSION).int32(epoch);
     return (tagged == 0 ? out.unsignedVarint(NO_TAGS) : tag(out, new FieldWriter().int64(tagged)))
         .toArray();
@@ -96,7 +96,7 @@ final class ConsumerRecordWriter {
     return tag(out, field.unsignedVarint(NO_TAGS)).toArray();
   }
 
-  private static byte[] target(Set<PartitionId> target) {
+  static byte[] target(Set<PartitionId> target) {
     Map<Uuid, List<Integer>> topics = PartitionId.byTopic(target);
     var out = new FieldWriter().int16(VERSION).compactLength(topics.size());
     topics.forEach((id, indexes) -> topic(out, id, indexes).unsignedVarint(NO_TAGS));

@@ -25,6 +25,14 @@ public interface Group {
     return 0;
   }
 
+  /**
+   * False for a share group, whose progress is stored elsewhere. It never expires, and its id is
+   * closed to consumers and their offsets until it is deleted.
+   */
+  default boolean storesOffsets() {
+    return true;
+  }
+
   /** Tells which topics its members may be consuming; null if they are not consumers at all. */
   @Nullable Predicate<String> subscribedTopics();
 
