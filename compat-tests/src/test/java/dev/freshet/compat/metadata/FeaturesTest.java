@@ -7,6 +7,7 @@ import dev.freshet.compat.harness.Differs;
 import dev.freshet.compat.harness.RawClient;
 import dev.freshet.compat.harness.SharedBroker;
 import java.util.List;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.message.UpdateFeaturesRequestData;
 import org.apache.kafka.common.message.UpdateFeaturesRequestData.FeatureUpdateKey;
 import org.apache.kafka.common.message.UpdateFeaturesResponseData;
@@ -66,6 +67,18 @@ class FeaturesTest {
 
     assertThat(Errors.forCode(answer.errorCode())).isEqualTo(Errors.INVALID_UPDATE_VERSION);
     assertThat(answer.errorMessage()).contains("transaction.version", "only at level 2");
+  }
+
+  @Test
+  @Differs("stored-min-isr")
+  void eligibleLeaderReplicasAreOnWithoutAStoredMinimum(BrokerProcess broker) throws Exception {
+    var defaults = new ConfigResource(ConfigResource.Type.BROKER, "");
+    try (var admin = broker.admin()) {
+      assertThat(admin.describeFeatures().featureMetadata().get().finalizedFeatures())
+          .containsKey("eligible.leader.replicas.version");
+      assertThat(admin.describeConfigs(List.of(defaults)).all().get().get(defaults).entries())
+          .noneMatch(config -> config.name().equals("min.insync.replicas"));
+    }
   }
 
   private UpdateFeaturesResponseData update(int version, FeatureUpdateKey... updates) {
