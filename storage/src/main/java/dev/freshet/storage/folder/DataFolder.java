@@ -7,6 +7,7 @@ import dev.freshet.storage.log.Log;
 import dev.freshet.storage.log.LogHome;
 import dev.freshet.storage.log.LogId;
 import dev.freshet.storage.log.LogMarks;
+import dev.freshet.storage.log.ProducerBudget;
 import dev.freshet.storage.log.TailCut;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -34,6 +35,7 @@ public final class DataFolder implements LogHome {
   private final OpenFiles files;
   private final Disk disk;
   private final FreeSpace freeSpace;
+  private final ProducerBudget producerBudget;
   private final FolderCheckpoints checkpoints;
   private final Set<Log> logs = ConcurrentHashMap.newKeySet();
 
@@ -51,9 +53,11 @@ public final class DataFolder implements LogHome {
   /** The directories that were here at the start, by name. */
   private final Map<String, LogId> found = new ConcurrentHashMap<>();
 
-  DataFolder(Path path, OpenFiles files, long reserveBytes) throws IOException, FolderException {
+  DataFolder(Path path, OpenFiles files, long reserveBytes, ProducerBudget producerBudget)
+      throws IOException, FolderException {
     this.path = path;
     this.files = files;
+    this.producerBudget = producerBudget;
     disk = files.disk();
     freeSpace = new FreeSpace(disk, path, reserveBytes);
     checkpoints = FolderCheckpoints.read(disk, path);
@@ -81,6 +85,11 @@ public final class DataFolder implements LogHome {
   @Override
   public FreeSpace freeSpace() {
     return freeSpace;
+  }
+
+  @Override
+  public ProducerBudget producerBudget() {
+    return producerBudget;
   }
 
   @Override

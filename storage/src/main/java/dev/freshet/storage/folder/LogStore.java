@@ -5,6 +5,7 @@ import dev.freshet.storage.log.Log;
 import dev.freshet.storage.log.LogConfig;
 import dev.freshet.storage.log.LogId;
 import dev.freshet.storage.log.LogMarks;
+import dev.freshet.storage.log.ProducerBudget;
 import dev.freshet.storage.segment.DamagedLogException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -20,15 +21,25 @@ import org.jspecify.annotations.Nullable;
 
 /** All the logs of a broker, over its data folders. Safe for any thread. */
 public final class LogStore implements AutoCloseable {
+  private static final int PRODUCERS_HEAP_SHARE = 5;
+
   private final OpenFiles files;
+  private final ProducerBudget producerBudget;
   private final List<DataFolder> folders = new ArrayList<>();
 
   /** Finds the directories of logs in folders that a {@link FolderClaim} holds, and opens none. */
   public LogStore(OpenFiles files, List<Path> paths, long reserveBytes) throws FolderException {
+    this(files, paths, reserveBytes, Runtime.getRuntime().maxMemory() / PRODUCERS_HEAP_SHARE);
+  }
+
+  /** As above, with a given amount of heap for remembering producers. */
+  public LogStore(OpenFiles files, List<Path> paths, long reserveBytes, long producerBytes)
+      throws FolderException {
     this.files = files;
+    this.producerBudget = new ProducerBudget(producerBytes, this::allLogs);
     for (Path path : paths) {
       try {
-        folders.add(new DataFolder(path, files, reserveBytes));
+        folders.add(new DataFolder(path, files, reserveBytes, producerBudget));
       } catch (IOException e) {
         throw new FolderException(path, e);
       }
@@ -37,6 +48,10 @@ public final class LogStore implements AutoCloseable {
 
   public OpenFiles files() {
     return files;
+  }
+
+  public ProducerBudget producerBudget() {
+    return producerBudget;
   }
 
   public List<DataFolder> folders() {
@@ -192,6 +207,10 @@ public final class LogStore implements AutoCloseable {
     for (DataFolder folder : folders) {
       folder.close();
     }
+  }
+
+  private List<Log> allLogs() {
+    return folders.stream().flatMap(folder -> folder.logs().stream()).toList();
   }
 
   private DataFolder folderOf(Log log) {

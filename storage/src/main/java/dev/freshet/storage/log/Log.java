@@ -76,8 +76,7 @@ public final class Log {
 
   /** Opens the log in an existing directory; if that fails, the result is offline. */
   public static Log recover(LogId id, LogHome home, LogConfig config, LogMarks marks, long nowMs) {
-    LogRecovery recovery =
-        new LogRecovery(home.files(), home.path().resolve(id.name()), config, nowMs);
+    LogRecovery recovery = new LogRecovery(home, home.path().resolve(id.name()), config, nowMs);
     try {
       LogContents contents = recovery.run(marks);
       LogEnd committed =

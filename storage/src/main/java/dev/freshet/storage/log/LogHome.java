@@ -13,6 +13,8 @@ public interface LogHome {
 
   FreeSpace freeSpace();
 
+  ProducerBudget producerBudget();
+
   /** Makes a log's directory, durably, after clearing away any deleted log of the same name. */
   void createDirectory(Log creator) throws IOException;
 }

@@ -33,6 +33,7 @@ final class LogRecovery {
   private final Disk disk;
   private final Path directory;
   private final LogConfig config;
+  private final ProducerBudget budget;
   private final long nowMs;
 
   private final List<Segment> segments = new ArrayList<>();
@@ -41,8 +42,9 @@ final class LogRecovery {
   private LeaderEpochs epochs = LeaderEpochs.NONE;
   private long nextOffset;
 
-  LogRecovery(OpenFiles files, Path directory, LogConfig config, long nowMs) {
-    this.files = files;
+  LogRecovery(LogHome home, Path directory, LogConfig config, long nowMs) {
+    this.files = home.files();
+    this.budget = home.producerBudget();
     this.disk = files.disk();
     this.directory = directory;
     this.config = config;
@@ -50,6 +52,14 @@ final class LogRecovery {
   }
 
   LogContents run(LogMarks marks) throws IOException {
+    try {
+      return recover(marks);
+    } finally {
+      budget.endRecovery(producers);
+    }
+  }
+
+  private LogContents recover(LogMarks marks) throws IOException {
     List<String> names = SegmentSwap.finishOrForget(disk, directory);
     for (long baseOffset : SegmentFile.LOG.offsetsIn(names)) {
       segments.add(new Segment(files, directory, baseOffset, ""));
@@ -127,7 +137,7 @@ final class LogRecovery {
     long loaded = 0;
     for (long offset : SegmentFile.PRODUCER_SNAPSHOT.offsetsIn(names).descendingSet()) {
       Path file = SegmentFile.PRODUCER_SNAPSHOT.in(directory, offset);
-      Producers found = loaded == 0 ? ProducerSnapshot.read(disk, file) : null;
+      Producers found = loaded == 0 ? budget.restore(disk.readAll(file)) : null;
       if (found == null && config.replicated() && snapshots.count() == 1) {
         snapshots.add(offset);
       } else if (found == null) {
@@ -190,6 +200,7 @@ final class LogRecovery {
           epochs = epochs.with(header);
           if (header.baseOffset() >= snapshotOffset) {
             producers.replay(header, cursor, nowMs, config.rememberedBatches());
+            budget.noteRecovery(producers);
           }
         }
       }
@@ -240,6 +251,7 @@ final class LogRecovery {
         AbortedTransaction aborted =
             producers.add(
                 batch, LogEnd.unlocated(batch.baseOffset()), nowMs, config.rememberedBatches());
+        budget.noteRecovery(producers);
         if (aborted != null) {
           segment.aborts().add(aborted);
         }

@@ -222,6 +222,7 @@ final class LogWriter {
             : new LogEnd(batch.baseOffset(), active, end.position(), end.appendedBytes());
     AbortedTransaction aborted =
         producers.add(batch, before, nowMs, log.config().rememberedBatches());
+    log.home().producerBudget().noteAppend(producers);
     if (aborted != null) {
       active.aborts().add(aborted);
     }

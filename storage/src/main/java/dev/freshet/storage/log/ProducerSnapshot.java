@@ -51,7 +51,7 @@ public final class ProducerSnapshot {
   public static long newestOffset(Disk disk, Path directory, List<String> names)
       throws IOException {
     for (long offset : SegmentFile.PRODUCER_SNAPSHOT.offsetsIn(names).descendingSet()) {
-      if (read(disk, SegmentFile.PRODUCER_SNAPSHOT.in(directory, offset)) != null) {
+      if (decode(disk.readAll(SegmentFile.PRODUCER_SNAPSHOT.in(directory, offset))) != null) {
         return offset;
       }
     }
@@ -59,8 +59,8 @@ public final class ProducerSnapshot {
   }
 
   /** The producers in a file; null if a crash left it unfinished. */
-  static @Nullable Producers read(Disk disk, Path file) throws IOException {
-    ByteBuffer bytes = ByteBuffer.wrap(disk.readAll(file));
+  static @Nullable Producers decode(byte[] file) {
+    ByteBuffer bytes = ByteBuffer.wrap(file);
     if (bytes.remaining() < HEADER_BYTES
         || bytes.getShort() != VERSION
         || bytes.getInt() != checksum(bytes.array())

@@ -51,6 +51,11 @@ public record ProducerState(
     return transactionOffset >= 0;
   }
 
+  /** About what it takes to remember it. */
+  int heapBytes() {
+    return 200 + 45 * batches.size();
+  }
+
   /** After a batch of data; a coordinator's has no sequence, and is not remembered. */
   ProducerState with(
       short nextEpoch,

@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,7 @@ public final class Producers {
   private final Map<Long, ProducerState> states = new ConcurrentHashMap<>(0);
 
   private int forgetAtSize = MAX_REMEMBERED;
+  private long growthBytes;
 
   /** Made with the first transaction, which most logs never see. */
   private volatile @Nullable UnstableOffsets unstable;
@@ -62,8 +64,7 @@ public final class Producers {
     ProducerState.Batch stored =
         new ProducerState.Batch(
             lastSequence, batch.lastOffset(), batch.lastOffsetDelta(), appendTimeMs);
-    states.put(
-        state.producerId(),
+    remember(
         state.with(
             batch.producerEpoch(),
             stored,
@@ -97,8 +98,7 @@ public final class Producers {
 
   private @Nullable AbortedTransaction end(ProducerState state, RecordBatch batch, long nowMs) {
     Marker marker = Marker.in(batch);
-    states.put(
-        state.producerId(),
+    remember(
         state.afterMarker(
             batch, marker == null ? state.coordinatorEpoch() : marker.coordinatorEpoch(), nowMs));
     if (!state.isInTransaction()) {
@@ -118,8 +118,7 @@ public final class Producers {
       ProducerState.Batch batch,
       int coordinatorEpoch,
       long transactionOffset) {
-    states.put(
-        producerId,
+    remember(
         stateOf(producerId)
             .with(
                 epoch,
@@ -152,9 +151,12 @@ public final class Producers {
 
   /** Forgets the producers that have no open transaction and have been idle since a time. */
   public void expire(long idleSinceMs) {
-    states
-        .values()
-        .removeIf(state -> !state.isInTransaction() && state.lastUsedMs() <= idleSinceMs);
+    forget(state -> state.lastUsedMs() <= idleSinceMs);
+  }
+
+  /** Spares those with an open transaction. */
+  void forget(Predicate<ProducerState> doomed) {
+    states.values().removeIf(state -> !state.isInTransaction() && doomed.test(state));
   }
 
   public List<ProducerState> all() {
@@ -169,6 +171,18 @@ public final class Producers {
   /** Whether a batch is the latest of a producer that is still remembered. */
   public boolean isLatest(RecordBatch batch) {
     return stateOf(batch.producerId()).last().lastOffset() == batch.lastOffset();
+  }
+
+  /** How much more is remembered than at the last call, leaving aside what was forgotten. */
+  long takeGrowthBytes() {
+    long bytes = growthBytes;
+    growthBytes = 0;
+    return bytes;
+  }
+
+  private void remember(ProducerState state) {
+    ProducerState before = states.put(state.producerId(), state);
+    growthBytes += Math.max(0, state.heapBytes() - (before == null ? 0 : before.heapBytes()));
   }
 
   private ProducerState stateOf(long producerId) {
