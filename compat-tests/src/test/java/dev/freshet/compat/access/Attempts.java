@@ -47,6 +47,8 @@ import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.common.message.RenewDelegationTokenRequestData;
 import org.apache.kafka.common.message.SaslAuthenticateRequestData;
 import org.apache.kafka.common.message.SaslHandshakeRequestData;
+import org.apache.kafka.common.message.StreamsGroupDescribeRequestData;
+import org.apache.kafka.common.message.StreamsGroupTopologyDescriptionUpdateRequestData;
 import org.apache.kafka.common.message.SyncGroupRequestData;
 import org.apache.kafka.common.message.UpdateFeaturesRequestData;
 import org.apache.kafka.common.protocol.ApiKeys;
@@ -61,7 +63,14 @@ final class Attempts {
 
   static List<Attempt> all() {
     return Stream.of(
-            open(), records(), topics(), groups(), transactions(), configs(), ofTheCluster())
+            open(),
+            records(),
+            topics(),
+            groups(),
+            ShareAttempts.all(),
+            transactions(),
+            configs(),
+            ofTheCluster())
         .flatMap(List::stream)
         .toList();
   }
@@ -180,6 +189,16 @@ final class Attempts {
                 new ConsumerGroupDescribeRequestData().setGroupIds(List.of(GROUP)),
                 group(DESCRIBE, GROUP))
             .thenFails(Errors.GROUP_ID_NOT_FOUND),
+        always(Scene.streamsHeartbeat(), group(READ, GROUP), topic(DESCRIBE, TOPIC))
+            .thenFails(Errors.INVALID_REQUEST),
+        always(
+                new StreamsGroupDescribeRequestData().setGroupIds(List.of(GROUP)),
+                group(DESCRIBE, GROUP))
+            .thenFails(Errors.GROUP_ID_NOT_FOUND),
+        always(
+                new StreamsGroupTopologyDescriptionUpdateRequestData().setGroupId(GROUP),
+                group(READ, GROUP))
+            .thenFails(Errors.UNSUPPORTED_VERSION),
         always(new ListGroupsRequestData(), group(DESCRIBE, GROUP))
             .or(cluster(DESCRIBE))
             .reveals(GROUP),
@@ -277,7 +296,7 @@ final class Attempts {
   }
 
   /** For a request that suits every version. */
-  private static Attempt always(ApiMessage request, Right... needs) {
+  static Attempt always(ApiMessage request, Right... needs) {
     return new Attempt(ApiKeys.forId(request.apiKey()), (scene, version) -> request, needs);
   }
 }

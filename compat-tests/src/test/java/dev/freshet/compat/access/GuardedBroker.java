@@ -67,6 +67,7 @@ final class GuardedBroker implements AutoCloseable {
         .set("authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer")
         .set("super.users", "User:" + ADMIN)
         .set("offsets.topic.num.partitions", 1)
+        .set("share.coordinator.state.topic.num.partitions", 1)
         .set("transaction.state.log.num.partitions", 1);
   }
 

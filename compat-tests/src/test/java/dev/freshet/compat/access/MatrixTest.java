@@ -62,6 +62,8 @@ class MatrixTest {
             Scene.initProducerId(Scene.TRANSACTION))) {
       Eventually.holds(() -> assertThat(errorsIn(broker.call(ADMIN, request, 4))).isEmpty());
     }
+    Eventually.holds(
+        () -> assertThat(errorsIn(broker.call(ADMIN, ShareAttempts.alterOffsets(), 0))).isEmpty());
   }
 
   @AfterAll

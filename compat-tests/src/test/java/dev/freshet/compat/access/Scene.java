@@ -42,6 +42,7 @@ import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequest
 import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData;
 import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData.OffsetForLeaderPartition;
 import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData.OffsetForLeaderTopic;
+import org.apache.kafka.common.message.StreamsGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.TxnOffsetCommitRequestData;
 import org.apache.kafka.common.message.TxnOffsetCommitRequestData.TxnOffsetCommitRequestPartition;
 import org.apache.kafka.common.message.TxnOffsetCommitRequestData.TxnOffsetCommitRequestTopic;
@@ -219,6 +220,17 @@ record Scene(Topic topic) {
         .setMemberId("m")
         .setMemberEpoch(5)
         .setSubscribedTopicNames(List.of(TOPIC));
+  }
+
+  /** Only a join may bring a topology. */
+  static ApiMessage streamsHeartbeat() {
+    var reader = new StreamsGroupHeartbeatRequestData.Subtopology().setSourceTopics(List.of(TOPIC));
+    return new StreamsGroupHeartbeatRequestData()
+        .setGroupId(GROUP)
+        .setMemberId("m")
+        .setMemberEpoch(5)
+        .setTopology(
+            new StreamsGroupHeartbeatRequestData.Topology().setSubtopologies(List.of(reader)));
   }
 
   static ApiMessage initProducerId(String transactionalId) {

@@ -45,11 +45,7 @@ class TranscriptsTest {
     String[] steps = Files.readString(FOLDER.resolve(name)).split("(?m)^(?=[$?] )", 0);
     assertThat(steps).hasSizeGreaterThan(1);
     try (var tools = new ToolsInOneJvm();
-        var broker =
-            BrokerProcess.create()
-                .set("share.coordinator.state.topic.replication.factor", 1)
-                .set("share.coordinator.state.topic.min.isr", 1)
-                .start()) {
+        var broker = BrokerProcess.create().start()) {
       for (String step : steps) {
         if (step.startsWith("?")) {
           Eventually.holds(() -> play(step, tools, broker));

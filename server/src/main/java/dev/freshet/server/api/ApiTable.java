@@ -31,7 +31,14 @@ public final class ApiTable {
           "Heartbeat",
           "LeaveGroup",
           "ConsumerGroupHeartbeat",
-          "StreamsGroupHeartbeat");
+          "StreamsGroupHeartbeat",
+          "ShareGroupHeartbeat",
+          // Brokers have only one of these under way for each state, so none can overtake another.
+          "InitializeShareGroupState",
+          "ReadShareGroupState",
+          "WriteShareGroupState",
+          "DeleteShareGroupState",
+          "ReadShareGroupStateSummary");
 
   private final BitSet earlyKeys = new BitSet();
   private final Map<Integer, Api<?>> byKey = new TreeMap<>();

@@ -12,7 +12,7 @@ import org.apache.kafka.common.message.ApiVersionsResponseData.SupportedFeatureK
  */
 public final class Features {
   /** Clients keep the levels of the highest epoch that they have seen: raise it with any level. */
-  private static final long EPOCH = 4;
+  private static final long EPOCH = 5;
 
   private static final int FIRST_VERSION_WITH_LEVEL_ZERO = 4;
 
@@ -26,6 +26,9 @@ public final class Features {
           new Feature("metadata.version", (short) 33),
           new Feature("group.version", (short) 1),
           new Feature("transaction.version", (short) 2),
+          // Level 2 would promise dead-letter topics.
+          new Feature("share.version", (short) 1),
+          new Feature("streams.version", (short) 1),
           new Feature("eligible.leader.replicas.version", (short) 1),
           // The quorum is not KRaft.
           new Feature("kraft.version", (short) 0));
