@@ -23,6 +23,7 @@ import dev.freshet.server.console.ask.LocalBroker;
 import dev.freshet.server.controls.Controls;
 import dev.freshet.server.controls.Node;
 import dev.freshet.server.coordinator.Environment;
+import dev.freshet.server.group.AllGroups;
 import dev.freshet.server.group.GroupCoordinator;
 import dev.freshet.server.metadata.Controller;
 import dev.freshet.server.metadata.Endpoint;
@@ -231,18 +232,25 @@ final class Assembly {
         RecordApis.of(
             partitions, store, tools, transactions.gate(), controller::image, recordIo, random));
 
+    var allGroups = new AllGroups(groups, shares::groups, controller::image);
     logins.createFirstUsers();
     own(network); // Clients go first.
     apis = QuotaApis.around(apis, controller, clock);
     if (controlled != null) {
       var node =
           new Node(
-              config.nodeId(), controller, partitions, tools.decompressors(), groups, transactions);
+              config.nodeId(),
+              controller,
+              partitions,
+              tools.decompressors(),
+              allGroups,
+              transactions);
       own(controlled.attach(node, network, apis));
     }
     if (config.cluster().isClustered() || config.get(HttpSettings.LISTENER).isPresent()) {
       var self =
-          new LocalBroker(config.nodeId(), controller, partitions, tools.decompressors(), groups);
+          new LocalBroker(
+              config.nodeId(), controller, partitions, tools.decompressors(), allGroups);
       console = own(new ConsoleWiring(self, membership.peers(), surroundings));
       if (config.cluster().isClustered()) {
         apis = new ArrayList<>(apis);
@@ -260,7 +268,8 @@ final class Assembly {
               network::connectionsByListener,
               partitions,
               syncTimes,
-              groups,
+              allGroups,
+              shares.delivery::deskInUse,
               transactions,
               membership.peers(),
               dataClock);

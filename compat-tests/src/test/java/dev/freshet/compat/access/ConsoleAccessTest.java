@@ -131,7 +131,7 @@ class ConsoleAccessTest {
             member.poll(Duration.ZERO);
             var group = get(node, ADMIN, "group?id=billing");
             assertThat(column(group, "partitions", "lag")).hasSize(6).containsOnly(6L);
-            assertThat(column(group, "partitions", "member")).containsOnly(0L);
+            assertThat(column(group, "partitions", "members")).containsOnly(List.of(0L));
           });
       assertThat(call(node, WATCHER, "api/group?id=billing").body())
           .contains("orders", "\"lag\":18")

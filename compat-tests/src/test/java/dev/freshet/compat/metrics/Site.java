@@ -27,8 +27,15 @@ final class Site implements AutoCloseable {
   }
 
   HttpResponse<String> get(String path) {
+    return call("GET", path, "");
+  }
+
+  HttpResponse<String> call(String method, String path, String body) {
     try {
-      var request = HttpRequest.newBuilder(URI.create("http://" + address() + path)).build();
+      var request =
+          HttpRequest.newBuilder(URI.create("http://" + address() + path))
+              .method(method, HttpRequest.BodyPublishers.ofString(body))
+              .build();
       return client.send(request, HttpResponse.BodyHandlers.ofString());
     } catch (IOException | InterruptedException e) {
       throw new AssertionError(e);

@@ -37,7 +37,8 @@ record GroupState(
       LogState state = logs.apply(commit);
       if (state != null) {
         LogFacts log = state.facts();
-        long lag = log.endOffset() - Math.max(commit.offset(), log.startOffset());
+        long lag =
+            log.endOffset() - Math.max(commit.offset(), log.startOffset()) - commit.doneBeyond();
         byTopic
             .computeIfAbsent(commit.topic(), name -> new TreeMap<>())
             .put(commit.partition(), Math.max(0, lag));

@@ -49,13 +49,13 @@ final class GroupViews {
   /**
    * A partition of one of the group's topics.
    *
-   * @param member its place in the list of members
+   * @param members the places in the list of members of those that read it
    * @param lag null if the group has not committed here, or the leader gave no answer
    */
   record PartitionRow(
       String topic,
       int partition,
-      @Nullable Integer member,
+      List<Integer> members,
       @Nullable Long committedOffset,
       @Nullable Long endOffset,
       @Nullable Long lag) {}
@@ -120,11 +120,13 @@ final class GroupViews {
 
   private static List<PartitionRow> partitionsOf(
       Sight sight, GroupState group, List<String> topics, List<MemberRow> members) {
-    Map<NamedPartition, Integer> holders = new HashMap<>();
+    Map<NamedPartition, List<Integer>> holders = new HashMap<>();
     for (int place = 0; place < members.size(); place++) {
       for (var held : members.get(place).assignment().entrySet()) {
         for (int index : held.getValue()) {
-          holders.put(new NamedPartition(held.getKey(), index), place);
+          holders
+              .computeIfAbsent(new NamedPartition(held.getKey(), index), name -> new ArrayList<>())
+              .add(place);
         }
       }
     }
@@ -146,7 +148,7 @@ final class GroupViews {
             new PartitionRow(
                 name,
                 index,
-                holders.get(partition),
+                holders.getOrDefault(partition, List.of()),
                 commits.get(partition),
                 log == null ? null : Long.valueOf(log.facts().endOffset()),
                 lagIn(group.lags(), partition)));

@@ -1,6 +1,7 @@
 package dev.freshet.server.controls;
 
 import dev.freshet.server.api.Api;
+import dev.freshet.server.group.GroupCoordinator;
 import dev.freshet.server.group.classic.LeaveResult;
 import dev.freshet.server.group.registry.MemberClaim;
 import dev.freshet.server.metadata.NewTopic;
@@ -82,13 +83,18 @@ public final class Controls {
   public int expireMembers(String groupId) {
     return outlastingElections(
         () -> {
+          GroupReport group = describeGroup(groupId);
+          GroupCoordinator coordinator =
+              GroupReports.coordinatorOf(nodes, groupId).groups().coordinator();
+          if (group.protocol().equals("share") || group.protocol().equals("streams")) {
+            GroupReports.check(Patience.resultOf(coordinator.endSessions(groupId)), groupId);
+            return group.members().size();
+          }
           List<MemberClaim> members =
-              describeGroup(groupId).members().stream()
+              group.members().stream()
                   .map(member -> new MemberClaim(member.id(), member.instanceId(), -1))
                   .toList();
-          LeaveResult result =
-              Patience.resultOf(
-                  GroupReports.coordinatorOf(nodes, groupId).groups().leave(groupId, members));
+          LeaveResult result = Patience.resultOf(coordinator.leave(groupId, members));
           GroupReports.check(result.error(), groupId);
           return (int) result.memberErrors().stream().filter(Errors.NONE::equals).count();
         });

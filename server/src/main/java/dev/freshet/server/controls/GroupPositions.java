@@ -1,8 +1,8 @@
 package dev.freshet.server.controls;
 
-import dev.freshet.server.group.offsets.FetchedOffsets;
+import dev.freshet.server.group.Standing;
+import dev.freshet.server.group.Standings;
 import dev.freshet.server.group.offsets.PartitionName;
-import dev.freshet.server.group.record.CommittedOffset;
 import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.TopicImage;
 import dev.freshet.server.partition.Partition;
@@ -29,9 +29,11 @@ public final class GroupPositions {
    */
   public List<Position> of(GroupReport group, Collection<String> topics) {
     String groupId = group.groupId();
-    FetchedOffsets offsets =
+    Standings offsets =
         Patience.resultOf(
-            GroupReports.coordinatorOf(nodes, groupId).groups().fetchOffsets(groupId, null, null));
+            GroupReports.coordinatorOf(nodes, groupId)
+                .groups()
+                .standings(groupId, group.protocol()));
     GroupReports.check(offsets.error(), groupId);
     List<Position> positions = new ArrayList<>();
     for (String name : topics.isEmpty() ? topicsOf(group, offsets) : new TreeSet<>(topics)) {
@@ -43,9 +45,9 @@ public final class GroupPositions {
     return positions;
   }
 
-  private Set<String> topicsOf(GroupReport group, FetchedOffsets offsets) {
+  private Set<String> topicsOf(GroupReport group, Standings offsets) {
     Set<String> names = new TreeSet<>();
-    offsets.offsets().keySet().forEach(partition -> names.add(partition.topic()));
+    offsets.partitions().keySet().forEach(partition -> names.add(partition.topic()));
     for (GroupReport.Member member : group.members()) {
       names.addAll(member.topics());
       names.addAll(member.assignment().keySet());
@@ -55,10 +57,10 @@ public final class GroupPositions {
     return names;
   }
 
-  private Position positionIn(TopicImage topic, int index, FetchedOffsets offsets) {
+  private Position positionIn(TopicImage topic, int index, Standings offsets) {
     PartitionName name = new PartitionName(topic.name(), index);
-    CommittedOffset commit = offsets.offsets().get(name);
-    long committedOffset = commit == null ? -1 : commit.offset();
+    Standing standing = offsets.partitions().getOrDefault(name, new Standing(-1, 0));
+    long committedOffset = standing.offset();
     Partition partition = nodes.partition(topic, index);
     Visibility visible = new Visibility(partition.log());
     long fromOffset = Math.max(committedOffset, partition.log().startOffset());
@@ -68,7 +70,8 @@ public final class GroupPositions {
         committedOffset,
         visible.stableOffset,
         visible.endOffset,
-        visible.endOffset - firstToConsume(partition, visible, fromOffset),
+        new Standing(firstToConsume(partition, visible, fromOffset), standing.doneBeyond())
+            .lagBehind(visible.endOffset),
         offsets.unstable().contains(name));
   }
 

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A group and its members at one moment.
  *
- * @param protocol {@code classic} or {@code consumer}
+ * @param protocol {@code classic}, {@code consumer}, {@code share} or {@code streams}
  * @param state as Kafka's tools show it, such as {@code Stable} or {@code Empty}
  * @param assignor empty while a classic group has agreed on none
  */

@@ -1,6 +1,6 @@
 package dev.freshet.server.controls;
 
-import dev.freshet.server.group.GroupCoordinator;
+import dev.freshet.server.group.AllGroups;
 import dev.freshet.server.metadata.Controller;
 import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.partition.Partitions;
@@ -13,7 +13,7 @@ public record Node(
     Controller controller,
     Partitions partitions,
     Decompressors decompressors,
-    GroupCoordinator groups,
+    AllGroups groups,
     TransactionCoordinator transactions) {
 
   MetadataImage image() {

@@ -9,6 +9,8 @@ import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.HeartbeatRequestData;
 import org.apache.kafka.common.message.JoinGroupRequestData;
 import org.apache.kafka.common.message.JoinGroupResponseData;
+import org.apache.kafka.common.message.ShareGroupHeartbeatRequestData;
+import org.apache.kafka.common.message.ShareGroupHeartbeatResponseData;
 import org.apache.kafka.common.message.StreamsGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.StreamsGroupHeartbeatResponseData;
 import org.apache.kafka.common.protocol.ApiMessage;
@@ -68,6 +70,8 @@ final class Seam {
       case "Heartbeat" -> faulty(heartbeat((Api<HeartbeatRequestData>) api));
       case "ConsumerGroupHeartbeat" ->
           faulty(consumerHeartbeat((Api<ConsumerGroupHeartbeatRequestData>) api));
+      case "ShareGroupHeartbeat" ->
+          faulty(shareHeartbeat((Api<ShareGroupHeartbeatRequestData>) api));
       case "StreamsGroupHeartbeat" ->
           faulty(streamsHeartbeat((Api<StreamsGroupHeartbeatRequestData>) api));
       default -> faulty(api);
@@ -131,6 +135,27 @@ final class Seam {
                         ? answer.setErrorCode(Errors.UNKNOWN_MEMBER_ID.code())
                         : answer;
                   });
+        });
+  }
+
+  private Api<ShareGroupHeartbeatRequestData> shareHeartbeat(
+      Api<ShareGroupHeartbeatRequestData> api) {
+    var line = new Presence.Line(host.node().id(), api.name());
+    return api.withHandler(
+        (call, request) -> {
+          presence.heard(request.groupId(), request.memberId(), call, line);
+          return api.handler()
+              .handle(call, request)
+              .thenApply(ShareGroupHeartbeatResponseData.class::cast)
+              .thenApply(
+                  answer ->
+                      isOrphan(
+                              answer.errorCode(),
+                              request.groupId(),
+                              request.memberId(),
+                              request.memberEpoch())
+                          ? answer.setErrorCode(Errors.UNKNOWN_MEMBER_ID.code())
+                          : answer);
         });
   }
 

@@ -96,7 +96,7 @@ final class Timeline {
       nextDueMs = Math.min(nextDueMs, Patience.retrying(() -> endTransactions(node)));
     }
     for (Node node : nodes.live()) {
-      Outlook groups = Patience.resultOf(node.groups().catchUp(skippedMs, silent));
+      Outlook groups = Patience.resultOf(node.groups().coordinator().catchUp(skippedMs, silent));
       nextDueMs = Math.min(nextDueMs, dueIn(groups, node));
     }
     return nextDueMs;

@@ -214,8 +214,19 @@ public final class GroupCoordinator implements AutoCloseable {
     return Futures.allOf(parts).thenApply(GroupCoordinator::merge);
   }
 
-  /** One answer for each partition of the coordinator: empty if its state cannot be had now. */
-  public List<CompletableFuture<Optional<List<GroupProgress>>>> progress() {
+  /** Ends the sessions of a group's members now. */
+  public CompletableFuture<Errors> endSessions(String groupId) {
+    return submitNamed(
+        groupId,
+        (state, reply) -> {
+          state.ageSessions(groupId, Integer.MAX_VALUE, memberId -> true);
+          reply.send(Errors.NONE);
+        },
+        error -> error);
+  }
+
+  /** As {@link AllGroups#progress}, without the standings of share groups. */
+  List<CompletableFuture<Optional<List<GroupProgress>>>> progress() {
     List<CompletableFuture<Optional<List<GroupProgress>>>> parts = new ArrayList<>();
     for (int partition = 0; partition < coordinator.partitionCount(); partition++) {
       parts.add(

@@ -1,9 +1,8 @@
 package dev.freshet.server.group;
 
-import dev.freshet.server.group.offsets.PartitionName;
-import dev.freshet.server.group.record.CommittedOffset;
-import java.util.Map;
-
-/** How far a group has got, and how often it has rebalanced. */
-public record GroupProgress(
-    String groupId, int rebalances, Map<PartitionName, CommittedOffset> offsets) {}
+/**
+ * How far a group has got, and how often it has rebalanced.
+ *
+ * @param type as ListGroups gives it
+ */
+public record GroupProgress(String groupId, String type, int rebalances, Standings standings) {}

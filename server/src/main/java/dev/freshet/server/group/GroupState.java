@@ -160,8 +160,9 @@ final class GroupState implements StateMachine<GroupRecord> {
   List<GroupProgress> progress() {
     List<GroupProgress> all = new ArrayList<>();
     for (Group group : groups.all()) {
-      String id = group.listing().groupId();
-      all.add(new GroupProgress(id, group.rebalances(), offsets.fetch(id, null, null).offsets()));
+      GroupListing listed = group.listing();
+      Standings standings = Standings.of(offsets.fetch(listed.groupId(), null, null));
+      all.add(new GroupProgress(listed.groupId(), listed.type(), group.rebalances(), standings));
     }
     return all;
   }
@@ -186,20 +187,28 @@ final class GroupState implements StateMachine<GroupRecord> {
   long catchUp(long skippedMs, BiPredicate<String, String> silent) {
     long nextDueMs = Long.MAX_VALUE;
     for (String groupId : List.copyOf(groups.ids())) {
-      Predicate<String> isSilent = memberId -> silent.test(groupId, memberId);
-      // Consumers come first, since losing one can turn the group into a classic one.
-      nextDueMs = Math.min(nextDueMs, consumers.ageSessions(groupId, skippedMs, isSilent));
-      nextDueMs = Math.min(nextDueMs, classic.ageSessions(groupId, skippedMs, isSilent));
-      if (shares != null) {
-        nextDueMs = Math.min(nextDueMs, shares.ageSessions(groupId, skippedMs, isSilent));
-      }
-      if (streams != null) {
-        nextDueMs = Math.min(nextDueMs, streams.ageSessions(groupId, skippedMs, isSilent));
-      }
+      nextDueMs =
+          Math.min(
+              nextDueMs,
+              ageSessions(groupId, skippedMs, memberId -> silent.test(groupId, memberId)));
       offsets.deleteExpired(groupId);
       deleteIfUnused(groupId);
     }
     return nextDueMs;
+  }
+
+  /** Takes time off some members' sessions, and returns the least that one of them has left. */
+  long ageSessions(String groupId, long byMs, Predicate<String> memberIds) {
+    // Consumers come first, since losing one can turn the group into a classic one.
+    long leastMs = consumers.ageSessions(groupId, byMs, memberIds);
+    leastMs = Math.min(leastMs, classic.ageSessions(groupId, byMs, memberIds));
+    if (shares != null) {
+      leastMs = Math.min(leastMs, shares.ageSessions(groupId, byMs, memberIds));
+    }
+    if (streams != null) {
+      leastMs = Math.min(leastMs, streams.ageSessions(groupId, byMs, memberIds));
+    }
+    return leastMs;
   }
 
   /** Deletes a group that has neither members nor offsets, and tells whether it did. */

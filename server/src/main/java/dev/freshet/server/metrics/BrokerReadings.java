@@ -1,16 +1,20 @@
 package dev.freshet.server.metrics;
 
 import dev.freshet.server.api.Api;
+import dev.freshet.server.api.sharefetch.Desk;
 import dev.freshet.server.group.EndOffsets;
 import dev.freshet.server.group.GroupProgress;
 import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.meter.ApiMeter;
 import dev.freshet.server.security.acl.Access;
+import dev.freshet.server.share.Acknowledgement;
+import dev.freshet.server.share.DeliveryCounts;
 import dev.freshet.server.transaction.Found;
 import dev.freshet.server.transaction.Transaction;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import org.apache.kafka.common.protocol.Errors;
 
 /** What only a node that serves clients has to tell. */
@@ -43,6 +47,22 @@ final class BrokerReadings {
     PartitionReadings.ofBroker(image, sources.partitions(), access, readings);
     readings.add(Metric.SYNC_DURATION, sources.syncTimes());
     addRequests(readings);
+    addDeliveries(readings);
+  }
+
+  private void addDeliveries(Readings readings) {
+    Desk desk = sources.shareDesk().get();
+    if (desk != null) {
+      DeliveryCounts counts = desk.shares().counts();
+      for (Acknowledgement.Type type : Acknowledgement.Type.values()) {
+        readings.add(
+            Metric.SHARE_ACKNOWLEDGED,
+            (double) counts.acknowledged(type),
+            type.name().toLowerCase(Locale.ROOT));
+      }
+      readings.add(Metric.SHARE_EXPIRED, (double) counts.expiredLocks());
+      readings.add(Metric.SHARE_HELD, (double) counts.inFlight());
+    }
   }
 
   private void addTransactions(List<Found> parts, Readings readings) {

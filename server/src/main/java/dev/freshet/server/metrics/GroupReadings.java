@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.apache.kafka.common.protocol.Errors;
 
 /** The rebalances and lag of the groups that a broker coordinates, as one caller may see them. */
 final class GroupReadings {
@@ -40,10 +41,11 @@ final class GroupReadings {
             .sorted(Comparator.comparing(GroupProgress::groupId))
             .toList();
     Set<PartitionName> wanted = new HashSet<>();
-    groups.forEach(group -> wanted.addAll(group.offsets().keySet()));
+    groups.forEach(group -> wanted.addAll(group.standings().partitions().keySet()));
     wanted.removeIf(name -> !access.may(Operation.DESCRIBE, ResourceType.TOPIC, name.topic()));
     Map<PartitionName, Long> ends = endOffsets.of(wanted, image, new Deadline().leftMs()).join();
-    if (ends.size() < wanted.size()) {
+    if (ends.size() < wanted.size()
+        || groups.stream().anyMatch(group -> group.standings().error() != Errors.NONE)) {
       readings.markIncomplete();
     }
     groups.forEach(group -> add(group, ends));
@@ -55,13 +57,14 @@ final class GroupReadings {
         Metric.REBALANCES, group.rebalances(), named ? group.groupId() : LabelBudget.OTHERS);
     Map<String, Map<Integer, Long>> lags = new TreeMap<>();
     group
-        .offsets()
+        .standings()
+        .partitions()
         .forEach(
-            (name, committed) -> {
+            (name, standing) -> {
               Long end = ends.get(name);
-              if (end != null && committed.offset() >= 0) {
+              if (end != null) {
                 lags.computeIfAbsent(name.topic(), topic -> new HashMap<>())
-                    .put(name.index(), Math.max(0, end - committed.offset()));
+                    .put(name.index(), standing.lagBehind(end));
               }
             });
     lags.forEach(

@@ -28,11 +28,15 @@ enum Metric {
   BROKERS("brokers", "Registered brokers of the cluster.", "state"),
   LAG(
       "consumer_lag_offsets",
-      "End offset less the committed offset.",
+      "End offset less the committed offset, or what a share group is not done with.",
       "group",
       "topic",
       "partition"),
   REBALANCES("group_rebalances_total", "Generations or epochs of a group.", "group"),
+  SHARE_ACKNOWLEDGED(
+      "share_acknowledged_records_total", "Records that share consumers acknowledged.", "type"),
+  SHARE_EXPIRED("share_expired_locks_total", "Records whose share consumer let the lock expire."),
+  SHARE_HELD("share_held_records", "Records that share consumers hold now."),
   TRANSACTIONS_OPEN("transactions_open", "Open transactions that this broker coordinates."),
   TRANSACTION_AGE("transaction_oldest_age_seconds", "Age of the oldest of those, or 0."),
   INCOMPLETE("scrape_incomplete", "1 if a coordinator or a leader gave this scrape no answer.");

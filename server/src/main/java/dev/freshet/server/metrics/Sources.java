@@ -1,8 +1,9 @@
 package dev.freshet.server.metrics;
 
 import dev.freshet.server.api.ApiTable;
+import dev.freshet.server.api.sharefetch.Desk;
 import dev.freshet.server.client.Peers;
-import dev.freshet.server.group.GroupCoordinator;
+import dev.freshet.server.group.AllGroups;
 import dev.freshet.server.meter.Latencies;
 import dev.freshet.server.meter.RequestMeters;
 import dev.freshet.server.partition.Partitions;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * The parts of a broker that a scrape reads.
  *
  * @param connections how many are open, by listener
+ * @param shareDesk gives null until a share consumer has come
  * @param peers makes connections to other brokers; null on a single node
  * @param clock the one that transactions go by
  */
@@ -25,7 +27,8 @@ public record Sources(
     Supplier<Map<String, Integer>> connections,
     Partitions partitions,
     Latencies syncTimes,
-    GroupCoordinator groups,
+    AllGroups groups,
+    Supplier<@Nullable Desk> shareDesk,
     TransactionCoordinator transactions,
     @Nullable Supplier<Peers> peers,
     Clock clock) {}

@@ -23,7 +23,7 @@ import { Table } from "./table.js";
  * @typedef {object} Position
  * @property {string} topic
  * @property {number} partition
- * @property {number | null} member its place among the members
+ * @property {number[]} members the places of its readers among the members
  * @property {number | null} committedOffset
  * @property {number | null} endOffset
  * @property {number | null} lag
@@ -83,15 +83,20 @@ const MEMBERS = [
  * @param {Detail} detail
  * @returns {import("./table.js").Column<Position>[]}
  */
-const columnsFor = ({ members, partitions }) => [
+const columnsFor = ({ summary, members, partitions }) => [
   { name: "Partition", kind: "name", cell: nameOf },
   {
     name: "Member",
     kind: "name minor",
-    cell: ({ member }) => (member == null ? "–" : who(members[member])),
+    cell: ({ members: readers }) =>
+      readers.length === 1
+        ? who(members[readers[0]])
+        : readers.length > 1
+          ? `${readers.length} members`
+          : "–",
   },
   {
-    name: "Committed",
+    name: summary.protocol === "share" ? "Start" : "Committed",
     kind: "number minor",
     cell: ({ topic, partition, committedOffset: at }) =>
       at == null

@@ -150,7 +150,7 @@ final class SamplerTest {
     long stableOffset = Math.min(openFrom, endOffset);
     var log = new LogFacts(id, 0, leaderEpoch, 0, stableOffset, endOffset, 0, appendedBytes);
     var report = new GroupReport("g", "classic", "Empty", "", List.of());
-    var group = new GroupFacts(report, true, List.of(new Commit("t", 0, committedOffset)));
+    var group = new GroupFacts(report, true, List.of(new Commit("t", 0, committedOffset, 0)));
     var folders = List.of(new Folder(usableBytes, 100));
     var answer = new Survey.Answer(0, folders, List.of(log), List.of(), List.of(group), true);
     return new Brokers.Replies<>(Map.of(1, answer), Map.of());

@@ -2,10 +2,9 @@ package dev.freshet.server.console.ask;
 
 import dev.freshet.server.console.ask.Survey.Commit;
 import dev.freshet.server.console.ask.Survey.GroupFacts;
-import dev.freshet.server.controls.GroupReport;
-import dev.freshet.server.controls.GroupReports;
+import dev.freshet.server.controls.GroupReporter;
 import dev.freshet.server.group.ListedGroups;
-import dev.freshet.server.group.offsets.FetchedOffsets;
+import dev.freshet.server.group.Standings;
 import dev.freshet.server.group.registry.GroupListing;
 import dev.freshet.server.runtime.Futures;
 import java.util.ArrayList;
@@ -30,6 +29,7 @@ final class GroupSurvey {
   List<GroupFacts> run(int maxGroups) {
     ListedGroups listed =
         node.groups()
+            .coordinator()
             .list()
             .completeOnTimeout(
                 new ListedGroups(Errors.REQUEST_TIMED_OUT, List.of()),
@@ -55,32 +55,15 @@ final class GroupSurvey {
   }
 
   private CompletableFuture<Optional<GroupFacts>> ask(GroupListing group) {
-    boolean consumers = group.protocolType().equals("consumer");
-    return describe(group)
+    boolean consumers = group.protocolType().equals("consumer") || group.type().equals("streams");
+    return new GroupReporter(node.groups())
+        .describe(group.groupId(), group.type())
         .thenCombine(
-            node.groups().fetchOffsets(group.groupId(), null, null),
-            (report, offsets) ->
-                report
-                    .filter(unused -> isFine(offsets.error()))
-                    .map(found -> new GroupFacts(found, consumers, commitsIn(offsets))));
-  }
-
-  private CompletableFuture<Optional<GroupReport>> describe(GroupListing group) {
-    String id = group.groupId();
-    if (group.type().equalsIgnoreCase("consumer")) {
-      return node.groups()
-          .describeConsumerGroup(id)
-          .thenApply(
-              found ->
-                  isFine(found.error())
-                      ? Optional.of(GroupReports.of(id, found, node.controller().image()))
-                      : Optional.empty());
-    }
-    return node.groups()
-        .describe(id)
-        .thenApply(
-            found ->
-                isFine(found.error()) ? Optional.of(GroupReports.of(id, found)) : Optional.empty());
+            node.groups().standings(group.groupId(), group.type()),
+            (found, standings) ->
+                isFine(found.error()) && isFine(standings.error())
+                    ? Optional.of(new GroupFacts(found.report(), consumers, commitsIn(standings)))
+                    : Optional.empty());
   }
 
   private boolean isFine(Errors error) {
@@ -90,16 +73,13 @@ final class GroupSurvey {
     return error == Errors.NONE;
   }
 
-  private static List<Commit> commitsIn(FetchedOffsets offsets) {
+  private static List<Commit> commitsIn(Standings standings) {
     List<Commit> commits = new ArrayList<>();
-    offsets
-        .offsets()
+    standings
+        .partitions()
         .forEach(
-            (name, commit) -> {
-              if (commit.offset() >= 0) {
-                commits.add(new Commit(name.topic(), name.index(), commit.offset()));
-              }
-            });
+            (name, at) ->
+                commits.add(new Commit(name.topic(), name.index(), at.offset(), at.doneBeyond())));
     return commits;
   }
 }

@@ -1,6 +1,6 @@
 package dev.freshet.server.console.ask;
 
-import dev.freshet.server.group.GroupCoordinator;
+import dev.freshet.server.group.AllGroups;
 import dev.freshet.server.metadata.Controller;
 import dev.freshet.server.partition.Partitions;
 import dev.freshet.storage.batch.Decompressors;
@@ -11,4 +11,4 @@ public record LocalBroker(
     Controller controller,
     Partitions partitions,
     Decompressors decompressors,
-    GroupCoordinator groups) {}
+    AllGroups groups) {}

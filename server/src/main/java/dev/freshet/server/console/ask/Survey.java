@@ -50,12 +50,13 @@ public record Survey(int maxGroups) implements Question<Survey.Answer> {
   /**
    * A group at its coordinator.
    *
-   * @param consumers false for such as Connect's workers, who are assigned no partitions
+   * @param consumers whether members take partitions for themselves, unlike Connect's workers and
+   *     share consumers
    */
   public record GroupFacts(GroupReport report, boolean consumers, List<Commit> commits) {}
 
-  /** A committed offset. */
-  public record Commit(String topic, int partition, long offset) {}
+  /** A committed offset, or a share group's start offset with how many later records are done. */
+  public record Commit(String topic, int partition, long offset, int doneBeyond) {}
 
   @Override
   public Class<Answer> answerType() {

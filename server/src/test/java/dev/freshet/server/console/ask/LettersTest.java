@@ -23,7 +23,7 @@ final class LettersTest {
         new Survey.GroupFacts(
             new GroupReport("g", "classic", "Stable", "range", List.of(member)),
             true,
-            List.of(new Survey.Commit("t", 1, LARGE)));
+            List.of(new Survey.Commit("t", 1, LARGE, 2)));
     var field = new ShownRecord.Field("AA==", 1);
     var headers = List.of(new ShownRecord.Header(field, null));
     return Stream.of(
