@@ -27,6 +27,9 @@ public final class SharePartition {
   static final long IDLE_MS = 5 * 60_000;
   static final long RETRY_MS = 1000;
 
+  /** With nothing to deliver, only asking now and then shows that the group was sent back. */
+  static final long RECHECK_MS = 5000;
+
   private record Open(Window window, StateLink link) {}
 
   private final SharePartitionKey key;
@@ -117,6 +120,9 @@ public final class SharePartition {
   /** Where the log has records to acquire; null if it has none, or none may be acquired now. */
   public synchronized @Nullable Stretch next(int maxRecords, DeliveryRules rules) {
     Open now = use(rules);
+    if (now != null && lastUseMs - now.link.askedMs() >= RECHECK_MS) {
+      var unused = verify();
+    }
     Stretch next =
         now == null || failedWrites > mendedWrites ? null : now.window.next(maxRecords, rules);
     return next != null && next.firstOffset() < rules.boundOf(partition.log()).offset()

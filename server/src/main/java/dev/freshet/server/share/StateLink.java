@@ -35,6 +35,7 @@ final class StateLink {
   private int doneCount;
   private @Nullable Round next;
   private boolean busy;
+  private long askedMs;
 
   /** Between a failed write and a whole one, a read cannot tell whose state it sees. */
   private boolean inDoubt;
@@ -48,6 +49,7 @@ final class StateLink {
     stateEpoch = stored.stateEpoch();
     startOffset = stored.startOffset();
     doneCount = doneIn(stored);
+    askedMs = tools.lockTimeMs();
   }
 
   /** Whether an error says that the state is another's now, or gone. */
@@ -56,6 +58,11 @@ final class StateLink {
       case FENCED_LEADER_EPOCH, FENCED_STATE_EPOCH, UNKNOWN_TOPIC_OR_PARTITION -> true;
       default -> false;
     };
+  }
+
+  /** When the coordinator was last called. */
+  synchronized long askedMs() {
+    return askedMs;
   }
 
   synchronized boolean isBehind(Window window) {
@@ -68,7 +75,7 @@ final class StateLink {
     Round round = nextRound();
     round.writes = true;
     round.batches.addAll(batches);
-    return round.outcome;
+    return start(round);
   }
 
   /** Makes up for any write that has failed. */
@@ -79,19 +86,23 @@ final class StateLink {
 
   /** Asks whether the state is still this one's to change. */
   synchronized CompletableFuture<Errors> verify() {
-    return nextRound().outcome;
+    return start(nextRound());
   }
 
   private Round nextRound() {
     if (next == null) {
       next = new Round();
     }
-    Round round = next;
+    return next;
+  }
+
+  private CompletableFuture<Errors> start(Round round) {
+    askedMs = tools.lockTimeMs();
     if (!busy) {
       busy = true;
       tools.ioPool().execute(this::send);
     }
-    return round;
+    return round.outcome;
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The store's futures never fail.

@@ -140,8 +140,10 @@ final class ShareFetchHandler {
     Map<SharePartition, CompletableFuture<Verdict>> writes = new HashMap<>();
     named.forEach(
         (id, batches) -> {
-          if (!batches.isEmpty()) {
-            SharePartition share = visit.desk().shares().find(visit.keyOf(id));
+          SharePartition share = visit.desk().shares().find(visit.keyOf(id));
+          if (batches.isEmpty() && share != null && visit.check(id) == Errors.NONE) {
+            var unused = share.verify(); // A newcomer may be the first since a reset.
+          } else if (!batches.isEmpty()) {
             CompletableFuture<Verdict> verdict =
                 visit.acknowledge(id, batches, request.isRenewAck());
             verdicts.put(id, verdict);
