@@ -235,6 +235,7 @@ final class Assembly {
     var allGroups = new AllGroups(groups, shares::groups, controller::image);
     logins.createFirstUsers();
     own(network); // Clients go first.
+    own(shares.delivery);
     apis = QuotaApis.around(apis, controller, clock);
     if (controlled != null) {
       var node =
@@ -244,7 +245,8 @@ final class Assembly {
               partitions,
               tools.decompressors(),
               allGroups,
-              transactions);
+              transactions,
+              shares.delivery::deskInUse);
       own(controlled.attach(node, network, apis));
     }
     if (config.cluster().isClustered() || config.get(HttpSettings.LISTENER).isPresent()) {

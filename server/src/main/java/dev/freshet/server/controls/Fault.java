@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param error for {@link Effect#ERROR}, its name in the protocol
  * @param delay for {@link Effect#DELAY}
  * @param api its name in the protocol, such as {@code Produce}. Without one, a fault on a topic or
- *     partition hits Produce and Fetch.
+ *     partition hits Produce, Fetch and ShareFetch.
  * @param node the id of the broker that gets the request
  * @param times how many requests it hits; null for all until it is removed
  */
@@ -119,7 +119,9 @@ public record Fault(
       return api.equals(name);
     }
     // Clients take a failed login as final, so it has to be asked for.
-    return isScoped() ? name.equals("Produce") || name.equals("Fetch") : !name.startsWith("Sasl");
+    return isScoped()
+        ? name.equals("Produce") || name.equals("Fetch") || name.equals("ShareFetch")
+        : !name.startsWith("Sasl");
   }
 
   private static String canonical(String nameOrCode) {

@@ -83,6 +83,11 @@ final class FaultyHandler<Q extends ApiMessage> implements Handler<Q> {
       return completedFuture(api.refuse(request, call.version(), error));
     }
     Layout<?, ?> layout = Layouts.of(api.name());
+    if (layout.join() == null) {
+      BiPredicate<String, Integer> scope = scopeOf(fault);
+      var faulty = new FaultyCall(call, (topic, at) -> scope.test(topic, at) ? error : Errors.NONE);
+      return through(ahead, faulty, request);
+    }
     MetadataImage image = host.node().image();
     @SuppressWarnings("unchecked") // A message duplicates as its own class.
     Q hit = (Q) request.duplicate();
@@ -104,7 +109,7 @@ final class FaultyHandler<Q extends ApiMessage> implements Handler<Q> {
         || Layouts.of(api.name()).anyMatch(request, host.node().image(), scopeOf(fault));
   }
 
-  private static BiPredicate<String, Integer> scopeOf(Fault fault) {
+  static BiPredicate<String, Integer> scopeOf(Fault fault) {
     return (topic, partition) ->
         (fault.topic() == null || fault.topic().equals(topic))
             && (fault.partition() == null || fault.partition().equals(partition));

@@ -63,6 +63,8 @@ final class Layouts {
       List.of(
           "Produce",
           "Fetch",
+          "ShareFetch",
+          "ShareAcknowledge",
           "ListOffsets",
           "OffsetCommit",
           "TxnOffsetCommit",
@@ -79,6 +81,8 @@ final class Layouts {
     return switch (api) {
       case "Produce" -> produce();
       case "Fetch" -> fetch();
+      case "ShareFetch" -> FaultyShareFetch.layout();
+      case "ShareAcknowledge" -> FaultyShareFetch.acknowledgeLayout();
       case "ListOffsets" -> listOffsets();
       case "OffsetCommit" -> offsetCommit();
       case "TxnOffsetCommit" -> txnOffsetCommit();

@@ -9,6 +9,7 @@ import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.HeartbeatRequestData;
 import org.apache.kafka.common.message.JoinGroupRequestData;
 import org.apache.kafka.common.message.JoinGroupResponseData;
+import org.apache.kafka.common.message.ShareFetchRequestData;
 import org.apache.kafka.common.message.ShareGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.ShareGroupHeartbeatResponseData;
 import org.apache.kafka.common.message.StreamsGroupHeartbeatRequestData;
@@ -66,6 +67,7 @@ final class Seam {
   Api<?> wrap(Api<?> api) {
     return switch (api.name()) {
       case "Fetch" -> fetch((Api<FetchRequestData>) api);
+      case "ShareFetch" -> shareFetch((Api<ShareFetchRequestData>) api);
       case "JoinGroup" -> faulty(join((Api<JoinGroupRequestData>) api));
       case "Heartbeat" -> faulty(heartbeat((Api<HeartbeatRequestData>) api));
       case "ConsumerGroupHeartbeat" ->
@@ -84,6 +86,11 @@ final class Seam {
 
   private Api<FetchRequestData> fetch(Api<FetchRequestData> api) {
     return api.withHandler(new FaultyFetch(new FaultyHandler<>(api, host, faults), faults));
+  }
+
+  private Api<ShareFetchRequestData> shareFetch(Api<ShareFetchRequestData> api) {
+    return api.withHandler(
+        new FaultyShareFetch(new FaultyHandler<>(api, host, faults), host, faults));
   }
 
   private Api<JoinGroupRequestData> join(Api<JoinGroupRequestData> api) {

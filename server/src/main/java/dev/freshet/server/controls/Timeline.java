@@ -1,5 +1,6 @@
 package dev.freshet.server.controls;
 
+import dev.freshet.server.api.sharefetch.Desk;
 import dev.freshet.server.controls.RecordAges.Era;
 import dev.freshet.server.coordinator.Outlook;
 import dev.freshet.server.runtime.Clock;
@@ -73,6 +74,12 @@ final class Timeline {
       leftMs -= stepMs;
       aheadMs = endAheadMs - leftMs;
       nextDueMs = catchUp(silent, stepMs);
+    }
+    for (Node node : nodes.live()) {
+      Desk desk = node.shareDesk().get();
+      if (desk != null) {
+        Patience.resultOf(desk.shares().catchUp());
+      }
     }
     hosts.forEach(this::cleanLogs);
   }
