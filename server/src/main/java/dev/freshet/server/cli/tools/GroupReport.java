@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeSet;
+import org.apache.kafka.common.protocol.Errors;
 
 /** What {@code kafka-consumer-groups --describe} prints. */
 final class GroupReport {
@@ -34,7 +35,7 @@ final class GroupReport {
   }
 
   void print(String groupId) throws RequestFailure {
-    GroupDescription group = new GroupAdmin(client).describe(groupId);
+    GroupDescription group = describe(groupId);
     if (group.members().isEmpty()) {
       terminal.complain("Consumer group '" + groupId + "' has no active members.");
     } else if (!group.state().equals("Stable")) {
@@ -48,6 +49,18 @@ final class GroupReport {
         };
     terminal.out().println();
     table.print(terminal.out());
+  }
+
+  private GroupDescription describe(String groupId) throws RequestFailure {
+    var admin = new GroupAdmin(client);
+    try {
+      return admin.describe(groupId);
+    } catch (RequestFailure e) {
+      if (e.error() == Errors.GROUP_ID_NOT_FOUND) {
+        OtherKinds.refuse(admin, groupId, /* allowsIdleStreams= */ false);
+      }
+      throw e;
+    }
   }
 
   private Columns state(GroupDescription group) {

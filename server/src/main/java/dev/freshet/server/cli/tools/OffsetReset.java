@@ -154,6 +154,7 @@ final class OffsetReset {
       if (e.error() != Errors.GROUP_ID_NOT_FOUND) {
         throw e;
       }
+      OtherKinds.refuse(admin, groupId, /* allowsIdleStreams= */ true);
     }
   }
 
