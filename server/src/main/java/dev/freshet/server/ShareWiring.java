@@ -15,8 +15,6 @@ import dev.freshet.server.sharestate.StateCoordinator;
 import dev.freshet.server.sharestate.StateRouter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,8 +74,8 @@ final class ShareWiring implements ShareGroupApis.Parts, MetadataListener, AutoC
     return made().endOffsets();
   }
 
-  CompletableFuture<Errors> deleteAnyGroup(String groupId) {
-    return groups().deleteAnyGroup(groupId);
+  StateCalls states() {
+    return made().states();
   }
 
   private Made made() {

@@ -1,19 +1,25 @@
 package dev.freshet.compat.sharegroups;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.freshet.compat.harness.Differs;
 import dev.freshet.compat.harness.Eventually;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.admin.ListGroupsOptions;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.GroupType;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
 import org.apache.kafka.common.message.DescribeGroupsRequestData;
@@ -107,6 +113,24 @@ final class ShareMembersTest extends OneShareGroup {
   }
 
   @Test
+  void aGroupHasItsOwnHeartbeatIntervalWithinTheBrokersBounds() throws Exception {
+    var member = group.join(topic);
+
+    assertThatThrownBy(() -> setHeartbeatInterval("4999"))
+        .hasCauseInstanceOf(InvalidConfigurationException.class);
+    setHeartbeatInterval("6000");
+
+    Eventually.holds(
+        () -> assertThat(member.settleAt(2).last.heartbeatIntervalMs()).isEqualTo(6000));
+  }
+
+  @Test
+  @Differs("prompt-assignment")
+  void aMemberThatWaitsForPartitionsIsAskedBackSoon() {
+    assertThat(group.join(topic).last.heartbeatIntervalMs()).isEqualTo(50);
+  }
+
+  @Test
   void listGroupsFiltersByTypeAndState() throws Exception {
     var member = group.join(topic);
     assertThat(listed(ListGroupsOptions.forShareGroups().inGroupStates(Set.of(GroupState.STABLE))))
@@ -167,6 +191,16 @@ final class ShareMembersTest extends OneShareGroup {
     assertThat(member.last.errorMessage())
         .isEqualTo("Group " + group.id + " is not a share group.");
     assertError(group.alter(topic.name(), 0, 0).errorCode(), Errors.GROUP_ID_NOT_FOUND);
+  }
+
+  private void setHeartbeatInterval(String ms) throws Exception {
+    var change =
+        new AlterConfigOp(
+            new ConfigEntry("share.heartbeat.interval.ms", ms), AlterConfigOp.OpType.SET);
+    try (var admin = broker.admin()) {
+      var resource = new ConfigResource(ConfigResource.Type.GROUP, group.id);
+      admin.incrementalAlterConfigs(Map.of(resource, List.of(change))).all().get();
+    }
   }
 
   private short commit() {

@@ -93,6 +93,7 @@ final class ShareStateTest extends OneShareGroup {
     assertError(state.read(0).errorCode(), Errors.INVALID_REQUEST);
     assertThat(state.write(1, 0, 0)).isEqualTo(Errors.INVALID_REQUEST);
     var elsewhere = new RawState(group.client, new Topic("", Uuid.randomUuid()));
+    Eventually.holds(() -> assertError(elsewhere.read(0).errorCode(), Errors.INVALID_REQUEST));
     Eventually.holds(
         () -> assertThat(elsewhere.initialize(1, 0)).isEqualTo(Errors.UNKNOWN_TOPIC_OR_PARTITION));
   }

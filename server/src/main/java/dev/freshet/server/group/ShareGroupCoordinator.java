@@ -108,20 +108,4 @@ public final class ShareGroupCoordinator {
         (state, reply) -> state.shares().deleteOffsets(groupId, topicIds, states, reply),
         OffsetChange::of);
   }
-
-  /** Deletes a group of any kind: a share group once its states are gone. */
-  public CompletableFuture<Errors> deleteAnyGroup(String groupId) {
-    return groupId.isEmpty()
-        ? groups.delete(groupId)
-        : groups.submitNamed(
-            groupId,
-            (state, reply) -> {
-              if (state.shares().has(groupId)) {
-                state.shares().delete(groupId, states, reply);
-              } else {
-                reply.send(state.delete(groupId));
-              }
-            },
-            error -> error);
-  }
 }

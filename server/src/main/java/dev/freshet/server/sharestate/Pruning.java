@@ -4,6 +4,7 @@ import dev.freshet.server.coordinator.Effects;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -40,11 +41,13 @@ final class Pruning {
     return !running && recordCount - states.size() > Math.max(MAX_REDUNDANT_RECORDS, states.size());
   }
 
-  /** The cut drops the records that were committed before this call. */
-  void start(Runnable cut) {
+  /**
+   * The supplier notes how far the log is committed, and gives the task that drops those records.
+   */
+  void start(Supplier<Runnable> cuts) {
     running = true;
     recordCount = 0;
-    step(List.copyOf(states.keySet()).iterator(), cut);
+    effects.whenSafe(() -> step(List.copyOf(states.keySet()).iterator(), cuts.get()));
   }
 
   private void step(Iterator<SharePartitionKey> keys, Runnable cut) {

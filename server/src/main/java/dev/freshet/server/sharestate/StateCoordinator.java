@@ -119,7 +119,7 @@ public final class StateCoordinator implements StateCalls, AutoCloseable {
         (table, reply) -> {
           reply.send(table.answer(call));
           if (table.pruning.isOverdue()) {
-            table.pruning.start(cuts.apply(partition));
+            table.pruning.start(() -> cuts.apply(partition));
           }
         },
         StoredState::failed);
@@ -148,7 +148,7 @@ public final class StateCoordinator implements StateCalls, AutoCloseable {
 
   private void prune(StateTable table, int partition) {
     if (table.pruning.isWorthwhile()) {
-      table.pruning.start(cuts.apply(partition));
+      table.pruning.start(() -> cuts.apply(partition));
     }
   }
 

@@ -67,16 +67,15 @@ final class StateTable implements StateMachine<StateRecord> {
 
   /** Takes a call that has no {@linkplain StateCall#flaw flaw}. */
   StoredState answer(StateCall call) {
-    if (!partitionExists.test(call.key())) {
-      return StoredState.failed(Errors.UNKNOWN_TOPIC_OR_PARTITION);
-    }
     Progress state = states.get(call.key());
-    if (call instanceof Initialize initialize) {
+    if (state == null && (call instanceof Read || call instanceof Write)) {
+      return StoredState.failed(Errors.INVALID_REQUEST);
+    } else if (!partitionExists.test(call.key())) {
+      return StoredState.failed(Errors.UNKNOWN_TOPIC_OR_PARTITION);
+    } else if (call instanceof Initialize initialize) {
       return initialize(initialize, state);
     } else if (state == null) {
-      return call instanceof Read || call instanceof Write
-          ? StoredState.failed(Errors.INVALID_REQUEST)
-          : StoredState.DONE;
+      return StoredState.DONE;
     } else if (call instanceof Read read) {
       return read(read, state);
     } else if (call instanceof Write write) {

@@ -9,6 +9,7 @@ import dev.freshet.server.group.record.PartitionId;
 import dev.freshet.server.group.share.ShareGroupDescription;
 import dev.freshet.server.group.share.ShareHeartbeat;
 import dev.freshet.server.sharestate.SharePartitionKey;
+import dev.freshet.server.sharestate.StateCall;
 import dev.freshet.server.sharestate.StateCall.Delete;
 import dev.freshet.server.sharestate.StateCall.Initialize;
 import dev.freshet.server.sharestate.StoredState;
@@ -165,7 +166,7 @@ final class ShareGroupTest extends GroupScript {
     int firstEpoch = stateEpoch();
     outcome = new CompletableFuture<>();
     var altered = shares().alterOffsets(GROUP, start);
-    var deleted = shares().deleteAnyGroup(GROUP);
+    var deleted = groups.delete(GROUP, () -> this::call);
 
     assertThat(stateEpoch()).isGreaterThan(firstEpoch);
     assertThat(now(shares().heartbeat(new Worker("a", "orders").request())).error())
@@ -182,30 +183,31 @@ final class ShareGroupTest extends GroupScript {
     new Worker("a", "orders").beat().leave();
     Map<SharePartitionKey, Initialize> before = Map.copyOf(states);
     outcome = completedFuture(Errors.COORDINATOR_NOT_AVAILABLE);
-    assertThat(now(shares().deleteAnyGroup(GROUP))).isEqualTo(Errors.COORDINATOR_NOT_AVAILABLE);
+    assertThat(now(groups.delete(GROUP, () -> this::call)))
+        .isEqualTo(Errors.COORDINATOR_NOT_AVAILABLE);
     states.putAll(before);
     outcome = completedFuture(Errors.NONE);
     restart();
 
-    assertThat(now(shares().deleteAnyGroup(GROUP))).isEqualTo(Errors.NONE);
+    assertThat(now(groups.delete(GROUP, () -> this::call))).isEqualTo(Errors.NONE);
 
     assertThat(states).isEmpty();
     compact();
     assertThat(log.records()).isEmpty();
   }
 
-  /** A call takes effect at once, whenever and however it is answered. */
   private ShareGroupCoordinator shares() {
-    return new ShareGroupCoordinator(
-        groups,
-        call -> {
-          if (call instanceof Initialize initialize) {
-            states.put(call.key(), initialize);
-          } else if (call instanceof Delete) {
-            states.remove(call.key());
-          }
-          return outcome.thenApply(StoredState::failed);
-        });
+    return new ShareGroupCoordinator(groups, this::call);
+  }
+
+  /** A call takes effect at once, whenever and however it is answered. */
+  private CompletableFuture<StoredState> call(StateCall call) {
+    if (call instanceof Initialize initialize) {
+      states.put(call.key(), initialize);
+    } else if (call instanceof Delete) {
+      states.remove(call.key());
+    }
+    return outcome.thenApply(StoredState::failed);
   }
 
   private int stateEpoch() {

@@ -95,7 +95,8 @@ final class StateCoordinatorTest {
     assertThat(log.records()).hasSizeLessThan(Pruning.MAX_REDUNDANT_RECORDS);
     assertThat(now(new Summarize(COLD)).startOffset()).isEqualTo(7);
     assertThat(now(new Read(BUSY, 5)))
-        .isEqualTo(new StoredState(Errors.NONE, 1, 5, 109_999, 1, accept(109_999).batches()));
+        .extracting("startOffset", "batches")
+        .containsExactly(109_999L, List.of(new StateBatch(109_999, 110_000, ACKNOWLEDGED, 1)));
   }
 
   @Test

@@ -3,24 +3,27 @@ package dev.freshet.server.api.groups;
 import dev.freshet.server.api.Api;
 import dev.freshet.server.api.Call;
 import dev.freshet.server.api.Handler;
+import dev.freshet.server.group.GroupCoordinator;
 import dev.freshet.server.runtime.Futures;
 import dev.freshet.server.runtime.KeyedLists;
+import dev.freshet.server.sharestate.StateCalls;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.kafka.common.message.DeleteGroupsRequestData;
 import org.apache.kafka.common.message.DeleteGroupsResponseData;
 import org.apache.kafka.common.message.DeleteGroupsResponseData.DeletableGroupResult;
-import org.apache.kafka.common.protocol.Errors;
 
 /** DeleteGroups. Version 3 adds an optional message to each group's error. */
 final class DeleteGroupsHandler implements Handler<DeleteGroupsRequestData> {
-  private final Function<String, CompletableFuture<Errors>> deletion;
+  private final GroupCoordinator groups;
+  private final Supplier<StateCalls> shareStates;
 
-  DeleteGroupsHandler(Function<String, CompletableFuture<Errors>> deletion) {
-    this.deletion = deletion;
+  DeleteGroupsHandler(GroupCoordinator groups, Supplier<StateCalls> shareStates) {
+    this.groups = groups;
+    this.shareStates = shareStates;
   }
 
   Api<DeleteGroupsRequestData> api() {
@@ -41,7 +44,10 @@ final class DeleteGroupsHandler implements Handler<DeleteGroupsRequestData> {
     List<CompletableFuture<DeletableGroupResult>> answers = new ArrayList<>();
     for (String groupId : new LinkedHashSet<>(request.groupsNames())) {
       var result = new DeletableGroupResult().setGroupId(groupId);
-      answers.add(deletion.apply(groupId).thenApply(error -> result.setErrorCode(error.code())));
+      answers.add(
+          groups
+              .delete(groupId, shareStates)
+              .thenApply(error -> result.setErrorCode(error.code())));
     }
     call.tookEffect();
     return Futures.allOf(answers)

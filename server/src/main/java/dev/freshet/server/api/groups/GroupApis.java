@@ -3,10 +3,9 @@ package dev.freshet.server.api.groups;
 import dev.freshet.server.api.Api;
 import dev.freshet.server.group.GroupCoordinator;
 import dev.freshet.server.metadata.Controller;
+import dev.freshet.server.sharestate.StateCalls;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
-import org.apache.kafka.common.protocol.Errors;
+import java.util.function.Supplier;
 
 /** The rows of the API table for groups and offsets. */
 public final class GroupApis {
@@ -15,11 +14,8 @@ public final class GroupApis {
 
   private GroupApis() {}
 
-  /** The deletion takes a group of any kind. */
   public static List<Api<?>> of(
-      GroupCoordinator groups,
-      Function<String, CompletableFuture<Errors>> deletion,
-      Controller controller) {
+      GroupCoordinator groups, Supplier<StateCalls> shareStates, Controller controller) {
     return List.of(
         new OffsetCommitHandler(groups, controller).api(),
         new OffsetFetchHandler(groups, controller).api(),
@@ -30,7 +26,7 @@ public final class GroupApis {
         new SyncGroupHandler(groups).api(),
         new DescribeGroupsHandler(groups).api(),
         new ListGroupsHandler(groups).api(),
-        new DeleteGroupsHandler(deletion).api(),
+        new DeleteGroupsHandler(groups, shareStates).api(),
         new ConsumerGroupHeartbeatHandler(groups).api(),
         new ConsumerGroupDescribeHandler(groups, controller).api(),
         new OffsetDeleteHandler(groups, controller).api());
