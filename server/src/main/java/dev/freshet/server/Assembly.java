@@ -224,7 +224,7 @@ final class Assembly {
             recordIo,
             random);
     var shares = new ShareWiring(core);
-    apis.addAll(GroupApis.of(groups, shares::deleteAnyGroup, controller));
+    apis.addAll(GroupApis.of(groups, shares::states, controller));
     apis.addAll(shares.apis());
     apis.addAll(new StreamsWiring(core).apis());
     apis.addAll(TransactionApis.of(transactions, groups, markers, controller::image, environment));

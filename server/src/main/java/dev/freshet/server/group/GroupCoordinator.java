@@ -36,6 +36,7 @@ import dev.freshet.server.partition.Partitions;
 import dev.freshet.server.partition.Producer;
 import dev.freshet.server.partition.TransactionEnd;
 import dev.freshet.server.runtime.Futures;
+import dev.freshet.server.sharestate.StateCalls;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -197,9 +198,10 @@ public final class GroupCoordinator implements AutoCloseable {
         error -> ConsumerGroupDescription.failed(error, null));
   }
 
-  public CompletableFuture<Errors> delete(String groupId) {
+  /** Only for a share group is the way to the share coordinator asked for. */
+  public CompletableFuture<Errors> delete(String groupId, Supplier<StateCalls> shareStates) {
     return coordinator.submit(
-        groupId, (state, reply) -> reply.send(state.delete(groupId)), error -> error);
+        groupId, (state, reply) -> state.delete(groupId, shareStates, reply), error -> error);
   }
 
   public CompletableFuture<ListedGroups> list() {

@@ -30,6 +30,7 @@ import dev.freshet.server.group.registry.GroupTools;
 import dev.freshet.server.group.share.ShareGroups;
 import dev.freshet.server.group.streams.StreamsGroups;
 import dev.freshet.server.partition.TransactionEnd;
+import dev.freshet.server.sharestate.StateCalls;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -171,7 +172,15 @@ final class GroupState implements StateMachine<GroupRecord> {
     return groups.ids();
   }
 
-  Errors delete(String groupId) {
+  void delete(String groupId, Supplier<StateCalls> shareStates, Reply<Errors> reply) {
+    if (shares != null && shares.has(groupId)) {
+      shares.delete(groupId, shareStates.get(), reply);
+    } else {
+      reply.send(delete(groupId));
+    }
+  }
+
+  private Errors delete(String groupId) {
     Group group = groups.get(groupId);
     if (group == null) {
       return Errors.GROUP_ID_NOT_FOUND;

@@ -72,7 +72,7 @@ final class ConsumerSimulationTest extends ConsumerScript {
     members.clear();
     clock.advance(3 * SESSION_MS);
     assertThat(listing().state()).isEqualTo("Empty");
-    assertThat(now(groups.delete(GROUP))).isEqualTo(Errors.NONE);
+    assertThat(now(groups.delete(GROUP, () -> null))).isEqualTo(Errors.NONE);
     compact(false);
     assertThat(log.records()).isEmpty();
   }

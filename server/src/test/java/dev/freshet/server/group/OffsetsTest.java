@@ -176,7 +176,7 @@ final class OffsetsTest extends GroupScript {
       now(groups.commitOffsets(new CommitRequest(GROUP, OUTSIDER, -1, entries)));
     }
 
-    assertThat(now(groups.delete(GROUP))).isEqualTo(NONE);
+    assertThat(now(groups.delete(GROUP, () -> null))).isEqualTo(NONE);
 
     restart();
     assertThat(offsets()).isEmpty();

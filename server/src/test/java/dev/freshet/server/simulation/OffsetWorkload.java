@@ -83,7 +83,7 @@ final class OffsetWorkload implements Workload {
             acknowledge.add(history.ask(NONE));
           }
         });
-    life.groups.delete(group).thenAccept(error -> runIfAccepted(error, acknowledge));
+    life.groups.delete(group, () -> null).thenAccept(error -> runIfAccepted(error, acknowledge));
   }
 
   private static void runIfAccepted(Errors error, List<Runnable> actions) {
