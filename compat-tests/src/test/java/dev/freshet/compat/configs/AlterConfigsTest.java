@@ -208,6 +208,15 @@ class AlterConfigsTest {
   }
 
   @ParameterizedTest
+  @ValueSource(
+      strings = {"errors.deadletterqueue.topic.name", "errors.deadletterqueue.copy.record.enable"})
+  @Differs("config-refused")
+  void aGroupConfigThatWouldNotActIsRefused(String key, BrokerProcess broker) {
+    assertThat(Resource.newGroup(broker).change(op(SET, key, "true")))
+        .isEqualTo(Errors.INVALID_CONFIG);
+  }
+
+  @ParameterizedTest
   @ValueSource(strings = {"num.network.threads", "no.such.key"})
   @Differs("config-refused")
   void aBrokerConfigThatWouldNotActIsRefused(String key, BrokerProcess broker) {

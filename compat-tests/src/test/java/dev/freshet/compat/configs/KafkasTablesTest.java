@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResourceResult;
+import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigSource;
 import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigType;
 import org.apache.kafka.coordinator.group.GroupConfig;
 import org.apache.kafka.server.config.AbstractKafkaConfig;
@@ -55,6 +56,7 @@ class KafkasTablesTest {
     configs.forEach(
         (name, config) ->
             assertThat(config.synonyms())
+                .filteredOn(synonym -> synonym.source() != ConfigSource.STATIC_BROKER_CONFIG.id())
                 .extracting(synonym -> synonym.name())
                 .containsExactly(GroupConfig.ALL_GROUP_CONFIG_SYNONYMS.get(name).orElse(name)));
     // This one is described with the value that it inherits.

@@ -239,7 +239,7 @@ public final class TopicSettings {
         "errors.deadletterqueue.group.enable",
         FLAG,
         false,
-        "There are no share groups to send dead letters to a topic.",
+        "There are no dead-letter topics.",
         DEFAULT_ONLY);
     TABLE.add("remote.storage.enable", FLAG, false, "There is no remote storage.", DEFAULT_ONLY);
     TABLE.add("remote.log.copy.disable", FLAG, false, REMOTE);

@@ -46,6 +46,7 @@ final class ResetTest {
         Map.of(
             new ConfigResource(ConfigResource.Type.BROKER, ""), "log.retention.ms",
             new ConfigResource(ConfigResource.Type.BROKER, "1"), "message.max.bytes",
+            new ConfigResource(ConfigResource.Type.CLIENT_METRICS, "all"), "interval.ms",
             new ConfigResource(ConfigResource.Type.GROUP, "billing"),
                 "consumer.session.timeout.ms");
     for (var each : settings.entrySet()) {
