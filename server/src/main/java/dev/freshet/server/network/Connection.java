@@ -242,7 +242,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
       current = exchange;
       currentFrame = frame;
       exchanges.add(exchange);
-      exchangeBytes += exchange.heldBytes();
+      exchangeBytes += exchange.heldBytes(rules.budget().heapWeight());
       if (disconnected) {
         exchange.abandon();
       }
@@ -267,13 +267,13 @@ final class Connection extends ChannelInboundHandlerAdapter {
       current = null;
     }
     if (exchange != current && exchange.isReadyToSettle()) {
-      exchangeBytes -= exchange.heldBytes();
+      exchangeBytes -= exchange.heldBytes(rules.budget().heapWeight());
       try {
         exchange.settle();
       } catch (RuntimeException e) {
         fail(e instanceof CompletionException && e.getCause() != null ? e.getCause() : e);
       }
-      exchangeBytes += exchange.heldBytes();
+      exchangeBytes += exchange.heldBytes(rules.budget().heapWeight());
       exchangeFileBytes += exchange.fileBytes();
       noteProgress();
     }
@@ -283,7 +283,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
     RequestMeters meters = rules.meters();
     while (!exchanges.isEmpty() && exchanges.element().isSettled()) {
       Exchange exchange = exchanges.remove();
-      exchangeBytes -= exchange.heldBytes();
+      exchangeBytes -= exchange.heldBytes(rules.budget().heapWeight());
       exchangeFileBytes -= exchange.fileBytes();
       Answer answer = exchange.answer();
       try {

@@ -188,9 +188,9 @@ final class Exchange implements Call {
     return answer;
   }
 
-  /** The memory that the request and its answer take. */
-  long heldBytes() {
-    return requestBytes + (answer == null ? 0 : answer.sizeBytes() - fileBytes());
+  /** The memory that the request and its answer take; see {@link MemoryBudget#heapWeight}. */
+  long heldBytes(long heapWeight) {
+    return heapWeight * requestBytes + (answer == null ? 0 : answer.sizeBytes() - fileBytes());
   }
 
   /** The part of a settled answer that is sent from files. */

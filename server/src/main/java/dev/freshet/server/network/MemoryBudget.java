@@ -20,6 +20,7 @@ final class MemoryBudget {
   static final long PATIENCE_MS = 2000;
 
   private final long limitBytes;
+  private final long heapWeight;
   private final Clock clock;
   private final Runnable shedStalled;
   private final Overdraft overdraft = new Overdraft();
@@ -29,12 +30,21 @@ final class MemoryBudget {
 
   MemoryBudget(long limitBytes, Clock clock, Runnable shedStalled) {
     this.limitBytes = limitBytes;
+    this.heapWeight = Math.max(1, limitBytes / (Runtime.getRuntime().maxMemory() / 4));
     this.clock = clock;
     this.shedStalled = shedStalled;
   }
 
   Overdraft overdraft() {
     return overdraft;
+  }
+
+  /**
+   * How many times a byte on the heap counts. Most of what is held is direct memory, so the limit
+   * may be far above what a small heap can take of decoded requests.
+   */
+  long heapWeight() {
+    return heapWeight;
   }
 
   boolean hasRoomFor(long sizeBytes) {
