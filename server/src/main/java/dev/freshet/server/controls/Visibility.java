@@ -5,6 +5,7 @@ import dev.freshet.storage.batch.RecordBatch;
 import dev.freshet.storage.log.Log;
 import dev.freshet.storage.log.ProducerState;
 import dev.freshet.storage.segment.AbortedTransaction;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -35,7 +36,7 @@ public final class Visibility {
   }
 
   /** Of a batch of data. */
-  public Status statusOf(RecordBatch batch) {
+  public Status statusOf(RecordBatch batch) throws IOException {
     if (!batch.isTransactional()) {
       return Status.COMMITTED;
     }

@@ -18,10 +18,13 @@ import org.apache.kafka.common.protocol.Errors;
  * use. Any thread may use it. An operation may run, and append, on the thread that submits it.
  */
 public final class Coordinator<R, S extends StateMachine<R>> implements AutoCloseable {
+  private static final int USUAL_HEAP_SHARE = 8;
+
   private final CoordinatorTopic topic;
   private final RecordCodec<R> codec;
   private final Function<Effects<R>, S> newState;
   private final Environment environment;
+  private final StateBudget budget;
   private final Map<Integer, Shard<R, S>> shards = new ConcurrentHashMap<>();
 
   /** Takes one replay at a time, so that an election of many partitions never fills the pool. */
@@ -34,6 +37,17 @@ public final class Coordinator<R, S extends StateMachine<R>> implements AutoClos
       RecordCodec<R> codec,
       Function<Effects<R>, S> newState,
       Environment environment) {
+    this(topic, codec, newState, environment, Runtime.getRuntime().maxMemory() / USUAL_HEAP_SHARE);
+  }
+
+  /** Makes a coordinator whose states may take a given amount of heap between them. */
+  public Coordinator(
+      CoordinatorTopic topic,
+      RecordCodec<R> codec,
+      Function<Effects<R>, S> newState,
+      Environment environment,
+      long heapBytes) {
+    this.budget = new StateBudget(topic.name(), heapBytes, environment.clock());
     this.topic = topic;
     this.codec = codec;
     this.newState = newState;
@@ -104,7 +118,7 @@ public final class Coordinator<R, S extends StateMachine<R>> implements AutoClos
     if (shard == null) {
       shard =
           shards.computeIfAbsent(
-              partition, index -> new Shard<>(topic, index, codec, newState, environment));
+              partition, index -> new Shard<>(topic, index, codec, newState, environment, budget));
     }
     if (closed) {
       shard.close(); // It may be newer than the call to close.

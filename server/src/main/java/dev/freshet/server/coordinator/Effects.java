@@ -11,7 +11,8 @@ public interface Effects<R> {
   /**
    * Applies records and queues them for the log, where they land together or not at all.
    *
-   * @return false, with nothing changed, if they are too large for one batch
+   * @return false, with nothing changed, if they are too large for one batch, or would add to a
+   *     state that has no memory for {@link Demand#GROWTH}
    */
   boolean write(List<? extends R> records);
 
@@ -29,6 +30,15 @@ public interface Effects<R> {
 
   /** Whether a record is small enough to be written. */
   boolean hasRoomFor(R record);
+
+  /** Whether the coordinator has memory for more. If not, it logs that it refuses. */
+  boolean admits(Demand demand);
+
+  /**
+   * Counts heap that no record stands for, or with a negative size gives it back. Unlike the other
+   * effects, this may be used while a record is applied.
+   */
+  void hold(long heapBytes);
 
   /** Runs a task like an operation, once all that was written so far is safe. */
   void whenSafe(Runnable task);

@@ -28,6 +28,8 @@ final class LoadedState<R, S extends StateMachine<R>> implements Effects<R> {
   private final CoordinatorLog log;
   private final RecordCodec<R> codec;
   private final Environment environment;
+  private final StateBudget budget;
+  private final Footprint footprint = new Footprint();
   private final Executor owner;
   private final Executor ownerViaPool;
   private final Journal journal;
@@ -42,10 +44,12 @@ final class LoadedState<R, S extends StateMachine<R>> implements Effects<R> {
       RecordCodec<R> codec,
       Function<Effects<R>, S> newState,
       Environment environment,
+      StateBudget budget,
       Executor owner) {
     this.log = log;
     this.codec = codec;
     this.environment = environment;
+    this.budget = budget;
     this.owner = owner;
     this.ownerViaPool = task -> environment.pool().execute(() -> owner.execute(task));
     this.journal = new Journal(log, owner, ownerViaPool, this::drop);
@@ -59,6 +63,7 @@ final class LoadedState<R, S extends StateMachine<R>> implements Effects<R> {
   }
 
   void start() {
+    footprint.chargeTo(budget);
     state.onLoaded();
   }
 
@@ -88,6 +93,7 @@ final class LoadedState<R, S extends StateMachine<R>> implements Effects<R> {
   /** Gives the state up, as it may be ahead of the log, and fails whoever waits on it. */
   void drop(Errors error) {
     dropReason = error;
+    footprint.chargeTo(null);
     timers.cancelAll();
     journal.abandon(error);
     for (PendingReply<?> reply : List.copyOf(unanswered)) {
@@ -97,7 +103,7 @@ final class LoadedState<R, S extends StateMachine<R>> implements Effects<R> {
 
   @Override
   public boolean write(List<? extends R> records) {
-    if (!records.isEmpty() && !journal.add(encode(records), null)) {
+    if (!records.isEmpty() && !queue(records, null)) {
       return false;
     }
     journal.startFlush();
@@ -107,7 +113,7 @@ final class LoadedState<R, S extends StateMachine<R>> implements Effects<R> {
 
   @Override
   public boolean writeLazily(R record) {
-    if (!journal.add(List.of(codec.encode(record)), null)) {
+    if (!queue(List.of(record), null)) {
       return false;
     }
     if (!flushPlanned) {
@@ -125,7 +131,7 @@ final class LoadedState<R, S extends StateMachine<R>> implements Effects<R> {
     if (refusal != Errors.NONE || records.isEmpty()) {
       return refusal;
     }
-    if (!journal.add(encode(records), producer)) {
+    if (!queue(records, producer)) {
       return Errors.RECORD_LIST_TOO_LARGE;
     }
     journal.startFlush();
@@ -140,7 +146,7 @@ final class LoadedState<R, S extends StateMachine<R>> implements Effects<R> {
     if (refusal == Errors.NONE) {
       journal.add(marker);
       journal.startFlush();
-      state.applyMarker(end.producer().id(), end.marker().commit());
+      applyMarker(end.producer().id(), end.marker().commit());
     }
     return refusal;
   }
@@ -148,6 +154,16 @@ final class LoadedState<R, S extends StateMachine<R>> implements Effects<R> {
   @Override
   public boolean hasRoomFor(R record) {
     return journal.hasRoomFor(List.of(codec.encode(record)));
+  }
+
+  @Override
+  public boolean admits(Demand demand) {
+    return budget.admits(demand);
+  }
+
+  @Override
+  public void hold(long heapBytes) {
+    footprint.add(heapBytes);
   }
 
   @Override
@@ -213,6 +229,33 @@ final class LoadedState<R, S extends StateMachine<R>> implements Effects<R> {
     journal.startFlush();
   }
 
+  /** Returns false, with nothing changed, if a batch or the budget has no room for the records. */
+  private boolean queue(List<? extends R> records, @Nullable Producer producer) {
+    List<EncodedRecord> encoded = encode(records);
+    long[] keys = new long[records.size()];
+    int[] sizes = new int[records.size()];
+    long growthBytes = 0;
+    for (int i = 0; i < keys.length; i++) {
+      byte[] key = encoded.get(i).key();
+      byte[] value = encoded.get(i).value();
+      keys[i] = Footprint.hashOf(ByteBuffer.wrap(key));
+      sizes[i] = value == null ? 0 : codec.heapBytes(records.get(i), key.length + value.length);
+      growthBytes += sizes[i] - (producer == null ? footprint.bytesOf(keys[i]) : 0);
+    }
+    if ((growthBytes > 0 && !budget.admits(Demand.GROWTH)) || !journal.add(encoded, producer)) {
+      return false;
+    }
+    for (int i = 0; i < keys.length; i++) {
+      footprint.put(keys[i], sizes[i], producer);
+    }
+    return true;
+  }
+
+  private void applyMarker(long producerId, boolean commit) {
+    footprint.endTransaction(producerId, commit);
+    state.applyMarker(producerId, commit);
+  }
+
   private List<EncodedRecord> encode(List<? extends R> records) {
     List<EncodedRecord> encoded = new ArrayList<>(records.size());
     for (R record : records) {
@@ -224,10 +267,13 @@ final class LoadedState<R, S extends StateMachine<R>> implements Effects<R> {
   private final class Replay implements CoordinatorLog.Visitor {
     @Override
     public void visit(ByteBuffer key, @Nullable ByteBuffer value, @Nullable Producer producer) {
+      long keyHash = Footprint.hashOf(key);
+      int storedBytes = key.remaining() + (value == null ? 0 : value.remaining());
       R record = codec.decode(key, value);
       if (record == null) {
         return;
       }
+      footprint.put(keyHash, value == null ? 0 : codec.heapBytes(record, storedBytes), producer);
       if (producer == null) {
         state.apply(record);
       } else {
@@ -237,7 +283,7 @@ final class LoadedState<R, S extends StateMachine<R>> implements Effects<R> {
 
     @Override
     public void visitMarker(long producerId, boolean commit) {
-      state.applyMarker(producerId, commit);
+      applyMarker(producerId, commit);
     }
   }
 

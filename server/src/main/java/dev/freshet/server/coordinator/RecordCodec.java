@@ -9,4 +9,12 @@ public interface RecordCodec<R> {
 
   /** Returns null for a type of record that this version does not know. */
   @Nullable R decode(ByteBuffer key, @Nullable ByteBuffer value);
+
+  /**
+   * A generous guess at the heap that a state takes for a record that is not a tombstone. Records
+   * with long lists of small items need a guess of their own.
+   */
+  default int heapBytes(R record, int storedBytes) {
+    return 200 + 2 * storedBytes;
+  }
 }

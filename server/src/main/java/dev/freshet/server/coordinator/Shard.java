@@ -30,6 +30,7 @@ final class Shard<R, S extends StateMachine<R>> {
   private final RecordCodec<R> codec;
   private final Function<Effects<R>, S> newState;
   private final Environment environment;
+  private final StateBudget budget;
   private final Executor executor;
   private @Nullable LoadedState<R, S> loaded;
   private @Nullable Load load;
@@ -42,12 +43,14 @@ final class Shard<R, S extends StateMachine<R>> {
       int partition,
       RecordCodec<R> codec,
       Function<Effects<R>, S> newState,
-      Environment environment) {
+      Environment environment,
+      StateBudget budget) {
     this.topic = topic;
     this.partition = partition;
     this.codec = codec;
     this.newState = newState;
     this.environment = environment;
+    this.budget = budget;
     var serial = new SerialExecutor(new CallerFirstExecutor(environment.pool()));
     this.executor = task -> serial.execute(() -> runGuarded(task));
   }
@@ -120,7 +123,7 @@ final class Shard<R, S extends StateMachine<R>> {
   /** Runs on a thread that may block. Nothing is revealed that a later leader could lack. */
   private void replay(Load started) {
     try {
-      var state = new LoadedState<>(started.log, codec, newState, environment, executor);
+      var state = new LoadedState<>(started.log, codec, newState, environment, budget, executor);
       var unused =
           state.replay().thenAccept(outcome -> later(() -> finishLoad(started, state, outcome)));
     } catch (IOException | RuntimeException e) {

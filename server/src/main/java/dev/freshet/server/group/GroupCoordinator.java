@@ -55,6 +55,8 @@ import org.jspecify.annotations.Nullable;
  * effect in the order in which they were made. Its futures never fail: errors are in the answers.
  */
 public final class GroupCoordinator implements AutoCloseable {
+  private static final int HEAP_SHARE = 4;
+
   private final Coordinator<GroupRecord, GroupState> coordinator;
   private final Sweeper sweeper;
 
@@ -70,7 +72,8 @@ public final class GroupCoordinator implements AutoCloseable {
             topic,
             new GroupRecordCodec(),
             effects -> new GroupState(effects, config, topicIds, views, randomIds),
-            environment);
+            environment,
+            Runtime.getRuntime().maxMemory() / HEAP_SHARE);
     this.sweeper =
         new Sweeper(
             coordinator,

@@ -44,7 +44,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The groups and offsets of one partition of {@code __consumer_offsets}, owned by its executor. */
 final class GroupState implements StateMachine<GroupRecord> {
-  private final GroupRegistry groups = new GroupRegistry();
+  private final GroupRegistry groups;
   private final Effects<GroupRecord> effects;
   final Offsets offsets;
   final TransactionalCommits transactionalCommits;
@@ -61,6 +61,7 @@ final class GroupState implements StateMachine<GroupRecord> {
       Supplier<ClusterView> views,
       Supplier<UUID> randomIds) {
     this.effects = effects;
+    this.groups = new GroupRegistry(effects);
     this.tools = new GroupTools(groups, effects, views, config, randomIds);
     this.offsets =
         new Offsets(

@@ -61,6 +61,11 @@ public final class Partitions implements MetadataListener, LogPositions {
     this.tools = tools;
   }
 
+  /** Whether the logs have too little memory left to take on new producers for now. */
+  public boolean isCrowdedWithProducers() {
+    return store.producerBudget().isCrowded(tools.clock().wallMs());
+  }
+
   /** Opens the log of every replica, side by side, and waits for them. */
   public void recover(MetadataImage image, WorkerPool pool, int parallelism)
       throws FolderException {

@@ -31,7 +31,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Upkeep implements MetadataListener, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
-  private static final int KINDS_OF_WORK = 5;
+  private static final int KINDS_OF_WORK = 6;
 
   private final Partitions partitions;
   private final LogStore store;
@@ -63,6 +63,7 @@ public final class Upkeep implements MetadataListener, AutoCloseable {
 
   public void start() {
     BrokerConfig config = config();
+    store.producerBudget().reviewOn(threads);
     long checkpointMs = config.get(BrokerSettings.LOG_FLUSH_OFFSET_CHECKPOINT_INTERVAL_MS);
     long retentionMs = config.get(BrokerSettings.LOG_RETENTION_CHECK_INTERVAL_MS);
     long expiryMs = config.get(BrokerSettings.PRODUCER_ID_EXPIRATION_CHECK_INTERVAL_MS);

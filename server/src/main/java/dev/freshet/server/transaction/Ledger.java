@@ -1,5 +1,6 @@
 package dev.freshet.server.transaction;
 
+import dev.freshet.server.coordinator.Demand;
 import dev.freshet.server.coordinator.Effects;
 import dev.freshet.server.runtime.RareLog;
 import java.util.HashMap;
@@ -71,7 +72,7 @@ final class Ledger {
   }
 
   private boolean warnUnless(boolean fits, String transactionalId) {
-    if (!fits) {
+    if (!fits && effects.admits(Demand.GROWTH)) {
       warnings.warn(
           "The state of transactional id "
               + transactionalId

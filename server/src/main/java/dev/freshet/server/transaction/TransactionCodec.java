@@ -34,6 +34,14 @@ final class TransactionCodec implements RecordCodec<TransactionRecord> {
    */
   private static final int RENEWED_TAG = 10_000;
 
+  /** The same in every phase, so that lack of memory never keeps a transaction from ending. */
+  @Override
+  public int heapBytes(TransactionRecord record, int storedBytes) {
+    Transaction transaction = record.transaction();
+    int partitions = transaction == null ? 0 : transaction.partitions().size();
+    return 350 + 2 * record.transactionalId().length() + 200 * partitions;
+  }
+
   @Override
   public EncodedRecord encode(TransactionRecord record) {
     Transaction transaction = record.transaction();

@@ -29,6 +29,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.kafka.common.protocol.Errors;
@@ -48,7 +49,9 @@ public final class TransactionCoordinator implements TransactionGate, AutoClosea
   private final int maxTimeoutMs;
   private final int idleMs;
   private final List<Round> rounds;
+  private final RareLog warnings;
   private TransactionGate gate = this;
+  private BooleanSupplier crowded = () -> false;
 
   TransactionCoordinator(
       CoordinatorTopic topic,
@@ -57,7 +60,7 @@ public final class TransactionCoordinator implements TransactionGate, AutoClosea
       BrokerConfig config,
       Environment environment) {
     Clock clock = environment.clock();
-    var warnings = new RareLog(LoggerFactory.getLogger(TransactionCoordinator.class), clock);
+    warnings = new RareLog(LoggerFactory.getLogger(TransactionCoordinator.class), clock);
     var services = new Services(markers, producerIds, clock, warnings);
     this.producerIds = producerIds;
     coordinator =
@@ -106,6 +109,7 @@ public final class TransactionCoordinator implements TransactionGate, AutoClosea
             new ProducerIds(controller)::next,
             config,
             environment);
+    transactions.crowded = partitions::isCrowdedWithProducers;
     if (peers != null) {
       transactions.gate =
           new ClusterGate(config.nodeId(), topics, transactions, peers.get(), environment);
@@ -125,6 +129,14 @@ public final class TransactionCoordinator implements TransactionGate, AutoClosea
 
   /** Makes a producer that is idempotent only, of which nothing is stored. */
   public CompletableFuture<Grant> initWithoutId() {
+    if (crowded.getAsBoolean()) {
+      warnings.warn(
+          "So many producers have written in the last two minutes that this heap has no room for"
+              + " more, and new ones must wait. Have programs keep their producers, or raise the"
+              + " heap with FRESHET_HEAP_OPTS.");
+      // Every client retries after this error.
+      return completedFuture(Grant.failed(Errors.COORDINATOR_LOAD_IN_PROGRESS));
+    }
     return producerIds
         .get()
         .thenApply(id -> Grant.of(new Producer(id, (short) 0)))

@@ -3,6 +3,7 @@ package dev.freshet.server.transaction;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.server.config.ConfigException;
+import dev.freshet.server.coordinator.Demand;
 import dev.freshet.server.coordinator.Effects;
 import dev.freshet.server.coordinator.Outlook;
 import dev.freshet.server.coordinator.Reply;
@@ -85,7 +86,9 @@ final class TransactionState implements StateMachine<TransactionRecord> {
                   : Grant.failed(Errors.UNKNOWN_SERVER_ERROR));
         };
     Transaction current = ledger.get(id);
-    if (current == null) {
+    if (current == null && !effects.admits(Demand.NEW_ID)) {
+      refuse.accept(Errors.POLICY_VIOLATION);
+    } else if (current == null) {
       withNewId(
           fresh -> grant.accept(new Producer(fresh, (short) 0), Transaction.NONE), again, refuse);
     } else if (current.phase().isPrepared()) {
@@ -198,7 +201,7 @@ final class TransactionState implements StateMachine<TransactionRecord> {
     Transaction next =
         current.including(claim.partitions(), claim.transactionV2(), effects.wallMs());
     if (!ledger.storeOpen(claim.transactionalId(), next)) {
-      return Errors.UNKNOWN_SERVER_ERROR;
+      return effects.admits(Demand.GROWTH) ? Errors.UNKNOWN_SERVER_ERROR : Errors.POLICY_VIOLATION;
     }
     if (!open) {
       abortAfter(next.timeoutMs(), claim.transactionalId(), next);

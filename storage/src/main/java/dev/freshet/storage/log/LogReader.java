@@ -84,7 +84,7 @@ public final class LogReader {
         if (aborted != null && slice.sizeBytes() > 0 && segments.hasAbortsFrom(offset)) {
           long segmentEnd =
               bounded || segment == segments.active() ? bound.offset() : segments.endOf(segment);
-          aborted.addAll(segments.abortedIn(offset, offsetAbove(slice, segment, segmentEnd)));
+          aborted.addAll(abortedIn(slice, offset, segments, segment, segmentEnd));
         }
         return slice;
       }
@@ -92,12 +92,13 @@ public final class LogReader {
     return null;
   }
 
-  /** An offset above all records of a slice, and not far above. On failure it closes the slice. */
-  private static long offsetAbove(LogSlice slice, Segment segment, long segmentEnd)
+  /** Those that overlap a slice, and perhaps a few beyond. On failure it closes the slice. */
+  private static List<AbortedTransaction> abortedIn(
+      LogSlice slice, long offset, Segments segments, Segment segment, long segmentEnd)
       throws IOException {
     try {
       long indexed = segment.offsetAbove(slice.position() + slice.sizeBytes());
-      return indexed < 0 ? segmentEnd : Math.min(indexed, segmentEnd);
+      return segments.abortedIn(offset, indexed < 0 ? segmentEnd : Math.min(indexed, segmentEnd));
     } catch (IOException e) {
       slice.close();
       throw e;

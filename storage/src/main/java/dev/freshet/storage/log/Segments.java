@@ -39,7 +39,7 @@ public record Segments(List<Segment> all) {
   }
 
   /** The aborted transactions that overlap a range of offsets, in the order of their markers. */
-  public List<AbortedTransaction> abortedIn(long fromOffset, long endOffset) {
+  public List<AbortedTransaction> abortedIn(long fromOffset, long endOffset) throws IOException {
     List<AbortedTransaction> found = new ArrayList<>();
     for (Segment segment : from(fromOffset)) {
       if (segment.aborts().collect(fromOffset, endOffset, found)) {

@@ -14,9 +14,13 @@ import dev.freshet.storage.segment.AbortedTransaction;
 import dev.freshet.storage.segment.SegmentFile;
 import dev.freshet.storage.simulation.Seeds;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class AbortedTransactionsTest {
   private static final AbortedTransaction FIRST = new AbortedTransaction(1, 0, 1, 2);
@@ -73,6 +77,38 @@ class AbortedTransactionsTest {
       test.restart();
 
       assertThat(test.log.segments().abortedIn(0, 15)).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {128, 129, 256, 700})
+  void abortsThatHaveLeftMemoryAreFoundInTheFile(int count) throws Exception {
+    try (TestStore test = new TestStore(0, 10_000)) {
+      List<AbortedTransaction> all = new ArrayList<>();
+      for (int id = 0; id < count + 3; id++) {
+        if (id == count) {
+          test.checkpoint();
+        }
+        RecordBatch batch =
+            Batches.transactional(Codec.NONE, id, 0, 0, Batches.record(0, "k", "v"));
+        test.log.append(batch, Origin.CLIENT.verifiedAt(2L * id), 0, 0);
+        test.log.append(new Marker(false, 0).toBatch(id, (short) 0, 0), Origin.COORDINATOR, 0, 0);
+        all.add(new AbortedTransaction(id, 2L * id, 2L * id + 1, 2L * id + 2));
+      }
+      test.log.setHighWatermark(test.log.sync());
+
+      for (int life = 0; life < 2; life++) {
+        AtomicLong readBytes = test.countReads(".txnindex");
+        assertThat(test.log.segments().abortedIn(2L * count, Long.MAX_VALUE)).hasSize(3);
+        assertThat(readBytes).as("bytes read for the tail").hasValue(0);
+        assertThat(test.log.segments().abortedIn(0, Long.MAX_VALUE)).isEqualTo(all);
+        assertThat(readBytes.get()).isGreaterThanOrEqualTo(34L * (count - 128));
+        for (int id = 0; id < count; id++) {
+          assertThat(test.log.segments().abortedIn(2L * id + 1, 2L * id + 6))
+              .isEqualTo(all.subList(id, id + 3));
+        }
+        test.restart();
+      }
     }
   }
 

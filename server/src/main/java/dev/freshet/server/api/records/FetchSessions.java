@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * monitor guards the cache.
  */
 final class FetchSessions {
-  static final int MAX_PARTITIONS = 500_000;
+  static final int MAX_PARTITIONS =
+      (int) Math.min(500_000, Runtime.getRuntime().maxMemory() / 2000);
 
   private static final int OPENING_EPOCH = 0;
   private static final int SESSIONLESS_EPOCH = -1;

@@ -1,5 +1,6 @@
 package dev.freshet.server.group.classic;
 
+import dev.freshet.server.coordinator.Demand;
 import dev.freshet.server.coordinator.Effects;
 import dev.freshet.server.coordinator.Reply;
 import dev.freshet.server.group.record.GroupRecord;
@@ -10,6 +11,7 @@ import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Supplier;
 import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 
 /** Decides what a JoinGroup means: a new member, a known one, or a static member's return. */
 final class Admission {
@@ -40,6 +42,8 @@ final class Admission {
     Errors error = check(group, request);
     if (error != Errors.NONE) {
       reply.send(JoinResult.failed(error, request.memberId()));
+    } else if (!hasMemoryFor(group, request)) {
+      reply.send(JoinResult.failed(Errors.POLICY_VIOLATION, request.memberId()));
     } else if (isFull(group, request)) {
       turnAway(group, request, reply);
     } else if (request.memberId().isEmpty()) {
@@ -100,12 +104,23 @@ final class Admission {
     return Objects.requireNonNullElse(profile.instanceId(), profile.clientId()) + "-" + unique;
   }
 
+  private boolean hasMemoryFor(ClassicGroup group, JoinRequest request) {
+    Member member = formerSelf(group, request);
+    return member == null
+        ? groups.admitsMemberOf(group.id)
+        : request.profile().heapBytes() <= member.profile.heapBytes()
+            || effects.admits(Demand.GROWTH);
+  }
+
+  private static @Nullable Member formerSelf(ClassicGroup group, JoinRequest request) {
+    return request.memberId().isEmpty()
+        ? group.roster.getStatic(request.profile().instanceId())
+        : group.roster.get(request.memberId());
+  }
+
   /** In a rebalance the places go to whoever joins first, so that a group too large shrinks. */
   private boolean isFull(ClassicGroup group, JoinRequest request) {
-    Member member =
-        request.memberId().isEmpty()
-            ? group.roster.getStatic(request.profile().instanceId())
-            : group.roster.get(request.memberId());
+    Member member = formerSelf(group, request);
     return group.phase == Phase.JOINING
         ? (member == null || member.parkedJoin == null)
             && group.roster.joinedCount() >= settings.maxSize()

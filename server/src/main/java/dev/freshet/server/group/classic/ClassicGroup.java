@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ClassicGroup implements Group {
   final String id;
-  final Roster roster = new Roster();
+  final Roster roster;
 
   /** The ids that were handed out to clients that have yet to join with them. */
   final Map<String, Clock.Timer> pendingIds = new HashMap<>();
@@ -54,6 +54,7 @@ final class ClassicGroup implements Group {
   ClassicGroup(String id, Effects<GroupRecord> effects) {
     this.id = id;
     this.effects = effects;
+    this.roster = new Roster(effects);
   }
 
   /** Settles the group. Members that it already has keep their sessions and waiting requests. */

@@ -9,7 +9,6 @@ import dev.freshet.server.group.registry.Group;
 import dev.freshet.server.group.registry.GroupListing;
 import dev.freshet.server.group.registry.GroupRegistry;
 import dev.freshet.server.group.registry.MemberClaim;
-import dev.freshet.server.runtime.Clock;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -42,6 +41,9 @@ public final class ClassicGroups implements ClassicProtocol {
 
   public void apply(ClassicGroupSettled record) {
     // A live group wrote the record from its own members; in a replay it supersedes them.
+    if (replaying) {
+      dissolve(find(record.groupId()));
+    }
     ClassicGroup group = replaying ? null : find(record.groupId());
     if (group == null) {
       group = new ClassicGroup(record.groupId(), effects);
@@ -51,6 +53,9 @@ public final class ClassicGroups implements ClassicProtocol {
   }
 
   public void apply(ClassicGroupDeleted record) {
+    if (replaying) {
+      dissolve(find(record.groupId()));
+    }
     groups.remove(record.groupId());
   }
 
@@ -111,12 +116,7 @@ public final class ClassicGroups implements ClassicProtocol {
       return false;
     }
     if (old instanceof ClassicGroup group) {
-      group.phaseTimer.cancel();
-      group.pendingIds.values().forEach(Clock.Timer::cancel);
-      group
-          .roster
-          .list()
-          .forEach(member -> group.roster.remove(member, Errors.REBALANCE_IN_PROGRESS));
+      dissolve(group);
     }
     return true;
   }
@@ -227,6 +227,18 @@ public final class ClassicGroups implements ClassicProtocol {
       group.roster.remove(group.member(memberId), Errors.UNKNOWN_MEMBER_ID);
     }
     return error;
+  }
+
+  /** Ends the timers of a group that has been superseded, and gives back its members' memory. */
+  private void dissolve(@Nullable ClassicGroup group) {
+    if (group != null) {
+      group.phaseTimer.cancel();
+      List.copyOf(group.pendingIds.keySet()).forEach(id -> rebalancer.stopExpecting(group, id));
+      group
+          .roster
+          .list()
+          .forEach(member -> group.roster.remove(member, Errors.REBALANCE_IN_PROGRESS));
+    }
   }
 
   private @Nullable ClassicGroup find(String groupId) {

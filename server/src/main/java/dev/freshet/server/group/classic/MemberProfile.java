@@ -19,6 +19,15 @@ public record MemberProfile(
     int rebalanceTimeoutMs,
     Map<String, byte[]> protocols) {
 
+  /** About what a member takes, whether or not its group has yet been stored with it. */
+  long heapBytes() {
+    long bytes = 600 + 4L * (clientId.length() + (instanceId == null ? 0 : instanceId.length()));
+    for (Map.Entry<String, byte[]> protocol : protocols.entrySet()) {
+      bytes += 200 + 2L * protocol.getKey().length() + protocol.getValue().length;
+    }
+    return bytes;
+  }
+
   boolean hasSameProtocols(MemberProfile other) {
     return List.copyOf(protocols.keySet()).equals(List.copyOf(other.protocols.keySet()))
         && Arrays.deepEquals(protocols.values().toArray(), other.protocols.values().toArray());

@@ -2,6 +2,7 @@ package dev.freshet.server.group.classic;
 
 import static dev.freshet.server.config.ConfigException.printable;
 
+import dev.freshet.server.coordinator.Demand;
 import dev.freshet.server.coordinator.Effects;
 import dev.freshet.server.group.record.GroupRecord;
 import dev.freshet.server.runtime.Clock;
@@ -41,6 +42,9 @@ final class Rebalancer {
   void assign(ClassicGroup group, Map<String, byte[]> assignments) {
     if (group.settle(member -> assignments.getOrDefault(member.id, Member.NO_BYTES))) {
       answerSyncs(group, group::syncResult);
+    } else if (!effects.admits(Demand.GROWTH)) {
+      answerSyncs(group, member -> SyncResult.failed(Errors.POLICY_VIOLATION));
+      rebalance(group);
     } else {
       LOG.warn(
           "The assignment of group {} is too large to store. Raise max.message.bytes of"
@@ -74,10 +78,11 @@ final class Rebalancer {
   void expect(ClassicGroup group, String memberId, int sessionTimeoutMs) {
     Runnable giveUp =
         () -> {
-          group.pendingIds.remove(memberId);
+          stopExpecting(group, memberId);
           endJoiningIfComplete(group);
         };
     group.pendingIds.put(memberId, effects.schedule(sessionTimeoutMs, giveUp));
+    effects.hold(heapBytesOfPending(memberId));
   }
 
   /** Stops waiting for a client that was given an id, and tells whether it was expected. */
@@ -85,6 +90,7 @@ final class Rebalancer {
     Clock.Timer timer = group.pendingIds.remove(memberId);
     if (timer != null) {
       timer.cancel();
+      effects.hold(-heapBytesOfPending(memberId));
     }
     return timer != null;
   }
@@ -209,6 +215,10 @@ final class Rebalancer {
   private void setPhaseTimer(ClassicGroup group, long delayMs, Runnable task) {
     group.phaseTimer.cancel();
     group.phaseTimer = effects.schedule(delayMs, task);
+  }
+
+  private static long heapBytesOfPending(String memberId) {
+    return 300 + 2L * memberId.length();
   }
 
   private static void evict(ClassicGroup group, Member member, String reason) {

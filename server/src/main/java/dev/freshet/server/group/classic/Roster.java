@@ -2,6 +2,7 @@ package dev.freshet.server.group.classic;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.server.coordinator.Effects;
 import dev.freshet.server.coordinator.Reply;
 import java.util.Collections;
 import java.util.HashMap;
@@ -19,7 +20,12 @@ final class Roster {
   private final Map<String, Member> byId = new LinkedHashMap<>();
   private final Map<String, Member> byInstanceId = new HashMap<>();
   private final Map<String, Integer> supportersByProtocol = new HashMap<>();
+  private final Effects<?> effects;
   private int joinedCount;
+
+  Roster(Effects<?> effects) {
+    this.effects = effects;
+  }
 
   @Nullable Member get(String memberId) {
     return byId.get(memberId);
@@ -57,7 +63,7 @@ final class Roster {
     if (member.profile.instanceId() != null) {
       byInstanceId.put(member.profile.instanceId(), member);
     }
-    countSupport(member, 1);
+    count(member, 1);
   }
 
   /** Removes a member, and fails with an error whatever request it has waiting. */
@@ -66,7 +72,7 @@ final class Roster {
     if (member.profile.instanceId() != null) {
       byInstanceId.remove(member.profile.instanceId(), member);
     }
-    countSupport(member, -1);
+    count(member, -1);
     member.sessionTimer.cancel();
     answerJoin(
         member, JoinResult.failed(error, error == Errors.UNKNOWN_MEMBER_ID ? "" : member.id));
@@ -74,9 +80,9 @@ final class Roster {
   }
 
   void update(Member member, MemberProfile next) {
-    countSupport(member, -1);
+    count(member, -1);
     member.profile = member.profile.updatedBy(next);
-    countSupport(member, 1);
+    count(member, 1);
   }
 
   void parkJoin(Member member, Reply<JoinResult> reply) {
@@ -122,7 +128,8 @@ final class Roster {
     return longestMs;
   }
 
-  private void countSupport(Member member, int change) {
+  private void count(Member member, int change) {
+    effects.hold(change * member.profile.heapBytes());
     for (String name : member.profile.protocols().keySet()) {
       if (supportersByProtocol.merge(name, change, Integer::sum) == 0) {
         supportersByProtocol.remove(name);

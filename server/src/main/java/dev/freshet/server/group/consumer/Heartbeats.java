@@ -81,6 +81,7 @@ final class Heartbeats {
       throw new Refusal(
           Errors.GROUP_ID_NOT_FOUND, ConsumerGroups.notFound(request.groupId(), found));
     } else {
+      groups.requireMemoryFor(request.groupId());
       group = migration.createOrUpgrade(request.groupId(), request.instanceId());
       membership.resume(group);
     }

@@ -4,6 +4,7 @@ import static dev.freshet.server.config.ConfigException.printable;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.server.config.ConsumerGroupSettings;
+import dev.freshet.server.coordinator.Demand;
 import dev.freshet.server.coordinator.Effects;
 import dev.freshet.server.group.record.ConsumerGroupRecord.GroupEpoch;
 import dev.freshet.server.group.record.ConsumerGroupRecord.MemberDescribed;
@@ -56,6 +57,9 @@ final class Membership {
       throw new Refusal(
           Errors.GROUP_MAX_SIZE_REACHED,
           "The consumer group has reached its maximum capacity of " + maxSize + " members.");
+    }
+    if (!effects.admits(Demand.NEW_MEMBER)) {
+      throw Refusal.noMemory();
     }
   }
 
@@ -214,7 +218,7 @@ final class Membership {
 
   private void write(List<GroupRecord> records) throws Refusal {
     if (!effects.write(records)) {
-      throw Refusal.tooLarge();
+      throw Refusal.notStored(effects);
     }
   }
 }

@@ -100,7 +100,7 @@ final class Migration {
       }
     }
     if (!classic.replace(groupId, records)) {
-      throw Refusal.tooLarge();
+      throw Refusal.notStored(effects);
     }
     if (handover != null) {
       LOG.info("Upgraded group {} to the consumer protocol", printable(groupId));

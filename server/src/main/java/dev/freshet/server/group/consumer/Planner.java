@@ -136,7 +136,7 @@ final class Planner {
 
   private void write(GroupRecord record) throws Refusal {
     if (!effects.write(List.of(record))) {
-      throw Refusal.tooLarge();
+      throw Refusal.notStored(effects);
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.freshet.server.group.offsets;
 
 import dev.freshet.server.config.ConfigException;
+import dev.freshet.server.coordinator.Demand;
 import dev.freshet.server.coordinator.Effects;
 import dev.freshet.server.group.record.CommittedOffset;
 import dev.freshet.server.group.record.GroupRecord;
@@ -117,6 +118,9 @@ public final class Offsets {
     if (error != Errors.RECORD_LIST_TOO_LARGE) {
       return new CommitResult(error, oversized);
     }
+    if (!effects.admits(Demand.GROWTH)) {
+      return CommitResult.failed(Errors.POLICY_VIOLATION);
+    }
     LOG.warn(
         "A commit of {} offsets for group {} is too large to store. Raise max.message.bytes of __consumer_offsets.",
         records.size(),
@@ -218,7 +222,10 @@ public final class Offsets {
     if (!GroupRecordCodec.canStore(request.groupId())) {
       return Errors.INVALID_GROUP_ID;
     }
-    return request.claim().generation() < 0 ? Errors.NONE : Errors.GROUP_ID_NOT_FOUND;
+    if (request.claim().generation() >= 0) {
+      return Errors.GROUP_ID_NOT_FOUND;
+    }
+    return effects.admits(Demand.NEW_ID) ? Errors.NONE : Errors.POLICY_VIOLATION;
   }
 
   /**

@@ -22,6 +22,7 @@ public final class GroupRecordCodec implements RecordCodec<GroupRecord> {
   private static final int CLASSIC_GROUP_TYPE = 2;
   private static final int CLASSIC_GROUP_VERSION = 3;
   private static final int TOPIC_ID_TAG = 0;
+  private static final int HEAP_BYTES_PER_ITEM = 120;
 
   /**
    * Freshet's own tag, which other readers skip. For a commit with its own retention Kafka falls
@@ -32,6 +33,12 @@ public final class GroupRecordCodec implements RecordCodec<GroupRecord> {
   /** Whether a record, or an answer, has room for a text. */
   public static boolean canStore(String text) {
     return FieldWriter.hasRoomFor(text);
+  }
+
+  @Override
+  public int heapBytes(GroupRecord record, int storedBytes) {
+    return RecordCodec.super.heapBytes(record, storedBytes)
+        + HEAP_BYTES_PER_ITEM * RecordItems.in(record);
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.freshet.server.group.registry;
 
+import dev.freshet.server.coordinator.Demand;
+import dev.freshet.server.coordinator.Effects;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Ends a heartbeat with an error for its client. */
@@ -13,7 +15,18 @@ public final class Refusal extends Exception {
     this.error = error;
   }
 
-  public static Refusal tooLarge() {
+  public static Refusal noMemory() {
+    return new Refusal(
+        Errors.POLICY_VIOLATION,
+        "The coordinator has no memory for more. Delete unused groups, or raise the broker's heap.");
+  }
+
+  /** For a write that was turned down. */
+  public static Refusal notStored(Effects<?> effects) {
+    return effects.admits(Demand.GROWTH) ? tooLarge() : noMemory();
+  }
+
+  private static Refusal tooLarge() {
     return new Refusal(
         Errors.UNKNOWN_SERVER_ERROR,
         "The state of the group is too large to store. Raise max.message.bytes of __consumer_offsets.");

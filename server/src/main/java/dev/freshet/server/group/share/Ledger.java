@@ -40,11 +40,17 @@ final class Ledger {
   /** As on Kafka, even an empty group of another kind keeps its id. */
   ShareGroup requireOrCreate(String groupId) throws Refusal {
     if (tools.groups().get(groupId) == null) {
+      requireMemoryFor(groupId);
       write(
           new ShareEpoch(groupId, ShareGroup.FIRST_EPOCH, 0),
           new ShareTargetEpoch(groupId, ShareGroup.FIRST_EPOCH, wallMs()));
     }
     return require(groupId);
+  }
+
+  /** Refuses if there is none for another member, or for the group itself if it is new. */
+  void requireMemoryFor(String groupId) throws Refusal {
+    tools.groups().requireMemoryFor(groupId);
   }
 
   void write(GroupRecord... records) throws Refusal {
@@ -53,7 +59,7 @@ final class Ledger {
 
   void write(List<GroupRecord> records) throws Refusal {
     if (!tools.effects().write(records)) {
-      throw Refusal.tooLarge();
+      throw Refusal.notStored(tools.effects());
     }
   }
 

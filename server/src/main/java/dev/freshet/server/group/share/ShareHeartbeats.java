@@ -62,6 +62,7 @@ final class ShareHeartbeats {
           Errors.GROUP_MAX_SIZE_REACHED,
           "The share group has reached its maximum capacity of " + maxSize + " members.");
     }
+    ledger.requireMemoryFor(group.id);
     ledger.write(
         new SharerDescribed(group.id, request.memberId(), request.appliedTo(Sharer.BLANK)),
         group.nextEpoch());

@@ -173,7 +173,7 @@ final class Roll {
 
   private void write(List<GroupRecord> records) throws Refusal {
     if (!effects.write(records)) {
-      throw Refusal.tooLarge();
+      throw Refusal.notStored(effects);
     }
   }
 }

@@ -90,13 +90,14 @@ final class StreamsHeartbeats {
   private StreamsGroup groupFor(String groupId, Topology topology) throws Refusal {
     Group found = groups.get(groupId);
     if (found == null || (found.isEmpty() && found.listing().type().equals("classic"))) {
+      groups.requireMemoryFor(groupId);
       List<GroupRecord> records =
           List.of(
               new GroupEpoch(groupId, StreamsGroup.FIRST_EPOCH, 0, -1, Map.of()),
               new TargetEpoch(groupId, StreamsGroup.FIRST_EPOCH, effects.wallMs()),
               new TopologyStored(groupId, topology));
       if (!classic.replace(groupId, records)) {
-        throw Refusal.tooLarge();
+        throw Refusal.notStored(effects);
       }
     }
     StreamsGroup group = find(groupId);
@@ -135,6 +136,9 @@ final class StreamsHeartbeats {
               + " members, as many as "
               + StreamsGroupSettings.MAX_SIZE
               + " allows.");
+    }
+    if (known == null) {
+      groups.requireMemoryFor(group.id);
     }
     if (group.isEmpty()) {
       group.gathersUntilMs =

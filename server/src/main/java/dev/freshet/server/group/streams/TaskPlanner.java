@@ -93,7 +93,7 @@ final class TaskPlanner {
 
   private void write(GroupRecord record) throws Refusal {
     if (!effects.write(List.of(record))) {
-      throw Refusal.tooLarge();
+      throw Refusal.notStored(effects);
     }
   }
 }

@@ -1,0 +1,27 @@
+package dev.freshet.server.coordinator;
+
+/**
+ * What a request wants memory for. As a coordinator's memory fills, these are refused one after
+ * another, so that a flood of one kind leaves room for those that are already there.
+ */
+public enum Demand {
+  /** A group or a transactional id that does not exist yet. */
+  NEW_ID(6, "new ids"),
+
+  /** Another member of a group that exists. */
+  NEW_MEMBER(7, "new ids and new members"),
+
+  /** Any write that leaves more stored than there was. */
+  GROWTH(8, "whatever would add to it");
+
+  /** How much of the budget may be in use. */
+  final int eighths;
+
+  /** All that is refused by the time that this is. */
+  final String refused;
+
+  Demand(int eighths, String refused) {
+    this.eighths = eighths;
+    this.refused = refused;
+  }
+}
