@@ -8,7 +8,6 @@ import static dev.freshet.server.config.Types.longs;
 import static dev.freshet.server.config.Types.oneOf;
 
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 
@@ -126,7 +125,6 @@ public final class StreamsGroupSettings {
     broker.requireOrdered(STANDBYS, MAX_STANDBYS);
     broker.requireOrdered(WARMUPS, MAX_WARMUPS);
     broker.requireOrdered(MIN_OFFSET_INTERVAL, OFFSET_INTERVAL);
-    checkTags(TAGS.name(), broker.get(TAGS));
   }
 
   static void checkGroup(Values broker, Map<String, String> groupConfigs) throws ConfigException {
@@ -141,7 +139,6 @@ public final class StreamsGroupSettings {
         OFFSET_INTERVAL,
         "least",
         MIN_OFFSET_INTERVAL);
-    checkTags(groupConfigName(TAGS), values.get(TAGS));
   }
 
   private static Values overlay(Values broker, Map<String, String> groupConfigs) {
@@ -158,12 +155,6 @@ public final class StreamsGroupSettings {
           groupConfigName(setting),
           values.get(setting).toString(),
           "use at %s %d, the bound in %s".formatted(side, values.get(bound), bound));
-    }
-  }
-
-  private static void checkTags(String key, List<String> tags) throws ConfigException {
-    if (new HashSet<>(tags).size() < tags.size()) {
-      throw ConfigException.invalid(key, String.join(",", tags), "name each tag once");
     }
   }
 

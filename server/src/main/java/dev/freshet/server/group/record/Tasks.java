@@ -1,6 +1,5 @@
 package dev.freshet.server.group.record;
 
-import java.util.Collections;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -20,11 +19,5 @@ public record Tasks(Set<TaskId> active, Set<TaskId> standby) {
 
   public Stream<TaskId> stream() {
     return Stream.concat(active.stream(), standby.stream());
-  }
-
-  /** Whether both have some task in the same role. */
-  public boolean overlaps(Tasks other) {
-    return !Collections.disjoint(active, other.active)
-        || !Collections.disjoint(standby, other.standby);
   }
 }

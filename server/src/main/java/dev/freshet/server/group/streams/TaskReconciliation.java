@@ -31,7 +31,7 @@ final class TaskReconciliation {
       StreamsGroup group, Member member, int knownEpoch, @Nullable Tasks owned) {
     TaskHoldings now = member.holdings;
     if ((now.progress() == Progress.STABLE && now.epoch() == group.targetEpoch)
-        || mayRun(now.revoking(), owned)) {
+        || mayRun(now.revoking(), now.assigned(), owned)) {
       return null;
     }
     Tasks target = member.target;
@@ -48,7 +48,7 @@ final class TaskReconciliation {
     }
     Map<TaskId, Integer> since = new HashMap<>(now.activeSince());
     since.keySet().retainAll(now.assigned().active());
-    if (mayRun(surplus, owned)) {
+    if (mayRun(surplus, kept, owned)) {
       return new TaskHoldings(
           now.epoch(), now.previousEpoch(), Progress.REVOKING, kept, surplus, since);
     }
@@ -81,8 +81,16 @@ final class TaskReconciliation {
         epoch, Holdings.JOINING, Progress.STABLE, holdings.assigned(), Tasks.NONE, since);
   }
 
-  private static boolean mayRun(Tasks tasks, @Nullable Tasks owned) {
-    return owned == null ? !tasks.isEmpty() : owned.overlaps(tasks);
+  /**
+   * A member that missed a task's promotion still runs it as a standby, so the role proves little.
+   */
+  private static boolean mayRun(Tasks leaving, Tasks staying, @Nullable Tasks owned) {
+    return leaving.stream()
+        .anyMatch(
+            task ->
+                owned == null
+                    || owned.active().contains(task)
+                    || (owned.standby().contains(task) && !staying.contains(task)));
   }
 
   private static boolean isFree(StreamsGroup group, Member member, TaskId task, boolean asActive) {
