@@ -3,6 +3,7 @@ import static java.util.Map.entry;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.common.TopicPartition;
@@ -33,9 +34,10 @@ import org.apache.kafka.streams.processor.StateRestoreListener;
  * averages         the five-minute average for "DEVICE@WINDOW_START", after each reading
  * </pre>
  *
- * <p>The arguments are BOOTSTRAP FOLDER TRANSACTION_TIMEOUT_MS. While FOLDER has a file called
- * "hold", the instance stands still after writing a result, which leaves its transaction open. It
- * prints "held TOPIC KEY VALUE" then, and "restored STORE" when it has read from a changelog.
+ * <p>The arguments are BOOTSTRAP FOLDER TRANSACTION_TIMEOUT_MS GROUP_PROTOCOL. While FOLDER has a
+ * file called "hold", the instance stands still after writing a result, which leaves its
+ * transaction open. It prints "held TOPIC KEY VALUE" then, and "restored STORE" when it has read
+ * from a changelog.
  */
 public final class ShopApplication {
   private final StreamsBuilder builder = new StreamsBuilder();
@@ -51,7 +53,7 @@ public final class ShopApplication {
     application.countSalesByRegion();
     application.averageReadings();
 
-    Map<String, Object> config =
+    Map<String, Object> common =
         Map.ofEntries(
             entry("bootstrap.servers", arguments[0]),
             entry("application.id", "shop"),
@@ -62,8 +64,12 @@ public final class ShopApplication {
             entry("default.value.serde", Serdes.StringSerde.class),
             // Every update is written, so one that is lost or repeated shows.
             entry("statestore.cache.max.bytes", 0),
-            entry("session.timeout.ms", 6000),
-            entry("heartbeat.interval.ms", 500));
+            entry("group.protocol", arguments[3]));
+    var config = new HashMap<>(common);
+    if (arguments[3].equals("classic")) { // Otherwise the broker decides on these.
+      config.put("session.timeout.ms", 6000);
+      config.put("heartbeat.interval.ms", 500);
+    }
     var streams = new KafkaStreams(application.builder.build(), new StreamsConfig(config));
     streams.setGlobalStateRestoreListener(new RestoreReport());
     Runtime.getRuntime().addShutdownHook(new Thread(streams::close));
@@ -73,8 +79,7 @@ public final class ShopApplication {
   private void countSalesByRegion() {
     var regions = builder.<String, String>globalTable("customers");
     KStream<String, String> sales =
-        builder
-            .<String, String>stream("orders")
+        builder.<String, String>stream("orders")
             .join(
                 builder.<String, String>stream("payments"),
                 (customer, amount) -> customer + "," + amount,
@@ -95,8 +100,7 @@ public final class ShopApplication {
 
   private void averageReadings() {
     var sums =
-        builder
-            .<String, String>stream("readings")
+        builder.<String, String>stream("readings")
             .groupByKey()
             .windowedBy(TimeWindows.ofSizeWithNoGrace(Duration.ofMinutes(5)))
             .aggregate(

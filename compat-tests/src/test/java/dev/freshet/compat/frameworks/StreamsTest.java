@@ -21,8 +21,13 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Kafka Streams with {@code exactly_once_v2}: instances of frameworks/ShopApplication.java. */
+@ParameterizedClass
+@ValueSource(strings = {"classic", "streams"})
 class StreamsTest {
   private static final List<String> STORES =
       List.of("sales-this-join-store", "sales-other-join-store", "counts", "sums");
@@ -31,12 +36,17 @@ class StreamsTest {
   private static final Duration STREAMS_DEFAULT = Duration.ofSeconds(10);
   private static final Duration OUTLASTS_A_RESTART = Duration.ofMinutes(10);
 
+  @Parameter private String protocol;
   @TempDir private Path folder;
 
   @AutoClose
   private final BrokerProcess broker =
       BrokerProcess.create()
           .set("offsets.topic.num.partitions", 2)
+          .set("group.streams.min.session.timeout.ms", 6000)
+          .set("group.streams.session.timeout.ms", 6000)
+          .set("group.streams.min.heartbeat.interval.ms", 500)
+          .set("group.streams.heartbeat.interval.ms", 500)
           .set("transaction.state.log.num.partitions", 2)
           .set("transaction.abort.timed.out.transaction.cleanup.interval.ms", 500);
 
@@ -95,7 +105,11 @@ class StreamsTest {
     try (var instance = startInstance("unequal", STREAMS_DEFAULT)) {
       instance.awaitExit();
       assertThat(String.join("\n", instance.output()))
-          .contains("TopologyException", "Topics not co-partitioned")
+          .contains(
+              "TopologyException",
+              protocol.equals("classic")
+                  ? "Topics not co-partitioned"
+                  : "do not have the same number of partitions")
           .contains("orders=2", "payments=3");
     }
     assertThat(results()).isEmpty();
@@ -106,7 +120,8 @@ class StreamsTest {
     String timeoutMs = String.valueOf(transactionTimeout.toMillis());
     return new Program(
         "streams-" + name,
-        Jvm.command("streams", folder, "ShopApplication", broker.bootstrap(), home, timeoutMs));
+        Jvm.command(
+            "streams", folder, "ShopApplication", broker.bootstrap(), home, timeoutMs, protocol));
   }
 
   /**
