@@ -3,6 +3,7 @@ package dev.freshet.compat.tools;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.compat.harness.Batch;
+import dev.freshet.compat.harness.BrokerKind;
 import dev.freshet.compat.harness.BrokerProcess;
 import dev.freshet.compat.harness.Eventually;
 import dev.freshet.compat.harness.Topic;
@@ -46,7 +47,9 @@ class ShareGroupsToolTest {
           .anyMatch(row -> row.matches("workers \\S+ /127.0.0.1 worker 1 jobs:0"));
       assertThat(tool("--list --state")).contains("workers Stable");
     }
-    assertThat(tool("--describe --group workers")).contains("workers jobs 0 5 0");
+    // Kafka stores a new start offset only with the next acknowledgement.
+    int start = broker.kind() == BrokerKind.KAFKA ? 0 : 5;
+    assertThat(tool("--describe --group workers")).contains("workers jobs 0 " + start + " 0");
     assertThat(tool("--delete-offsets --group workers --topic jobs")).contains("jobs Successful");
     assertThat(tool("--delete --group workers")).anyMatch(row -> row.endsWith("was successful."));
 
