@@ -29,11 +29,16 @@ final class RawState {
   static final int ACKNOWLEDGED = 2;
   static final int ARCHIVED = 4;
 
-  final String groupId = Names.unique("share:with:colons");
+  private final String groupId;
   private final Topic topic;
   RawClient client;
 
   RawState(RawClient client, Topic topic) {
+    this(client, topic, Names.unique("share:with:colons"));
+  }
+
+  RawState(RawClient client, Topic topic, String groupId) {
+    this.groupId = groupId;
     this.client = client;
     this.topic = topic;
   }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.freshet.compat.harness.Batch;
 import dev.freshet.compat.harness.Eventually;
+import dev.freshet.compat.harness.FreshetOnly;
 import dev.freshet.compat.harness.Names;
 import dev.freshet.compat.harness.Topic;
 import java.util.List;
@@ -45,6 +46,23 @@ final class ShareOffsetsTest extends OneShareGroup {
           .extracting("startOffset", "lag", "errorCode")
           .containsExactly(tuple(-1L, -1L, (short) 0), tuple(-1L, -1L, (short) 0));
     }
+  }
+
+  @Test
+  @FreshetOnly // Kafka never stores such a start.
+  void aStartThatWasOnlyChosenIsNotShownInAnEmptyPartition() {
+    var state = new RawState(group.client, topic, group.id).awaitCoordinator();
+    state.initialize(1, -1);
+    state.read(0);
+    state.write(1, 0, 0);
+    assertThat(state.summary(1).startOffset()).isZero();
+    assertThat(group.startOffset(topic, 0)).isEqualTo(-1);
+
+    group.client.produce(topic, 0, Batch.of("a", "b"));
+
+    assertThat(group.offsets(1, topic.name(), 0).topics().get(0).partitions())
+        .extracting("startOffset", "lag")
+        .containsExactly(tuple(0L, 2L));
   }
 
   @Test

@@ -23,6 +23,7 @@ public interface ShareStates {
    * Completes once the change is durable and replicated.
    *
    * @param startOffset -1 leaves it as it is
+   * @param deliveryCompleteCount -1 with a start offset that has only been chosen
    * @param batches those that have changed. Where they overlap stored ones, the higher delivery
    *     count wins, and then the later state.
    */

@@ -28,13 +28,6 @@ public record StoredState(
     return new StoredState(error, 0, 0, -1, -1, List.of());
   }
 
-  /** How many records below an end offset are not yet done with; -1 if that is not known. */
-  public long lagBehind(long endOffset) {
-    return endOffset < 0 || startOffset < 0 || deliveryCompleteCount < 0
-        ? -1
-        : Math.max(0, endOffset - startOffset - deliveryCompleteCount);
-  }
-
   /** The answer to a read, which on the wire has no count. */
   static StoredState read(
       int stateEpoch, int leaderEpoch, long startOffset, List<StateBatch> batches) {

@@ -7,6 +7,7 @@ import dev.freshet.server.api.Handler;
 import dev.freshet.server.group.EndOffsets;
 import dev.freshet.server.group.ShareGroupCoordinator;
 import dev.freshet.server.group.ShareGroupCoordinator.Progress;
+import dev.freshet.server.group.Standing;
 import dev.freshet.server.group.offsets.PartitionName;
 import dev.freshet.server.group.record.PartitionId;
 import dev.freshet.server.metadata.MetadataImage;
@@ -28,6 +29,7 @@ import org.apache.kafka.common.message.DescribeShareGroupOffsetsResponseData.Des
 import org.apache.kafka.common.message.DescribeShareGroupOffsetsResponseData.DescribeShareGroupOffsetsResponsePartition;
 import org.apache.kafka.common.message.DescribeShareGroupOffsetsResponseData.DescribeShareGroupOffsetsResponseTopic;
 import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * DescribeShareGroupOffsets. Version 1 adds the lag: the records from the start offset on that are
@@ -54,16 +56,15 @@ final class DescribeOffsetsHandler implements Handler<DescribeShareGroupOffsetsR
     Set<String> describedWhole = new HashSet<>();
     for (var group : request.groups()) {
       if (group.topics() != null) {
-        answers.add(describeSome(group, call.version()));
+        answers.add(describeSome(group));
       } else if (describedWhole.add(group.groupId())) {
-        answers.add(describeAll(group.groupId(), call.version()));
+        answers.add(describeAll(group.groupId()));
       }
     }
     return Futures.allOf(answers).thenApply(new DescribeShareGroupOffsetsResponseData()::setGroups);
   }
 
-  private CompletableFuture<DescribeShareGroupOffsetsResponseGroup> describeAll(
-      String groupId, short version) {
+  private CompletableFuture<DescribeShareGroupOffsetsResponseGroup> describeAll(String groupId) {
     return groups
         .progress(groupId)
         .thenCompose(
@@ -78,12 +79,12 @@ final class DescribeOffsetsHandler implements Handler<DescribeShareGroupOffsetsR
                           answer.topics().add(blank(topic.name(), indexes).setTopicId(id));
                         }
                       });
-              return fill(answer, progress, image, version);
+              return fill(answer, progress, image);
             });
   }
 
   private CompletableFuture<DescribeShareGroupOffsetsResponseGroup> describeSome(
-      DescribeShareGroupOffsetsRequestGroup group, short version) {
+      DescribeShareGroupOffsetsRequestGroup group) {
     MetadataImage image = images.get();
     var answer = new DescribeShareGroupOffsetsResponseGroup().setGroupId(group.groupId());
     Set<PartitionId> existing = new HashSet<>();
@@ -100,7 +101,7 @@ final class DescribeOffsetsHandler implements Handler<DescribeShareGroupOffsetsR
     }
     return groups
         .progress(group.groupId(), existing)
-        .thenCompose(progress -> fill(answer, progress, image, version));
+        .thenCompose(progress -> fill(answer, progress, image));
   }
 
   static DescribeShareGroupOffsetsResponseTopic blank(String topic, List<Integer> indexes) {
@@ -125,10 +126,7 @@ final class DescribeOffsetsHandler implements Handler<DescribeShareGroupOffsetsR
 
   /** The ends are asked for after the states, so that none lies below its start offset. */
   private CompletableFuture<DescribeShareGroupOffsetsResponseGroup> fill(
-      DescribeShareGroupOffsetsResponseGroup answer,
-      Progress progress,
-      MetadataImage image,
-      short version) {
+      DescribeShareGroupOffsetsResponseGroup answer, Progress progress, MetadataImage image) {
     if (progress.error() != Errors.NONE) {
       return completedFuture(failed(answer.groupId(), progress.error()));
     }
@@ -142,10 +140,10 @@ final class DescribeOffsetsHandler implements Handler<DescribeShareGroupOffsetsR
           continue;
         }
         result.setStartOffset(state.startOffset()).setLeaderEpoch(state.leaderEpoch());
-        if (version >= 1 && state.startOffset() >= 0) {
+        if (state.startOffset() >= 0) {
           var name = new PartitionName(topic.topicName(), result.partitionIndex());
           lagging.add(name);
-          lags.add(ends -> result.setLag(state.lagBehind(ends.getOrDefault(name, -1L))));
+          lags.add(ends -> setLag(result, state, ends.get(name)));
         }
       }
     }
@@ -156,5 +154,24 @@ final class DescribeOffsetsHandler implements Handler<DescribeShareGroupOffsetsR
               lags.forEach(lag -> lag.accept(ends));
               return answer;
             });
+  }
+
+  /**
+   * Kafka stores no start before the first acknowledgement, and so shows none. One that a leader
+   * has merely chosen, which has no count, is hidden likewise while its log has never had a record.
+   */
+  private static void setLag(
+      DescribeShareGroupOffsetsResponsePartition result,
+      StoredState state,
+      @Nullable Long endOffset) {
+    if (endOffset == null) {
+      return;
+    }
+    if (endOffset == 0 && state.deliveryCompleteCount() < 0) {
+      result.setStartOffset(-1);
+    } else {
+      int done = Math.max(0, state.deliveryCompleteCount());
+      result.setLag(new Standing(state.startOffset(), done).lagBehind(endOffset));
+    }
   }
 }
