@@ -2,14 +2,10 @@ package dev.freshet.server.group;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.freshet.server.coordinator.EncodedRecord;
-import dev.freshet.server.coordinator.Payload;
 import dev.freshet.server.group.consumer.ConsumerGroupDescription;
 import dev.freshet.server.group.record.PartitionId;
 import dev.freshet.server.group.registry.GroupListing;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -88,20 +84,5 @@ abstract class ConsumerScript extends GroupScript {
           .allMatch(partition -> member.wants(view.nameOf(partition.topicId())));
     }
     assertThat(listing().state()).isEqualTo("Stable");
-  }
-
-  /** Keeps only the last record of each key, and tombstones only if asked to. */
-  void compact(boolean keepTombstones) {
-    Set<ByteBuffer> later = new HashSet<>();
-    for (int i = log.batches.size() - 1; i >= 0; i--) {
-      List<EncodedRecord> batch = new ArrayList<>(((Payload.Records) log.batches.get(i)).records());
-      Collections.reverse(batch);
-      batch.removeIf(
-          record ->
-              !later.add(ByteBuffer.wrap(record.key()))
-                  || (record.value() == null && !keepTombstones));
-      Collections.reverse(batch);
-      log.batches.set(i, new Payload.Records(batch, null));
-    }
   }
 }

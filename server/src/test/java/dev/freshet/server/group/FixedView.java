@@ -17,8 +17,18 @@ final class FixedView implements ClusterView {
   private final Map<String, AssignableTopic> byName;
   private final Map<Uuid, String> names;
   private final GroupTiming timing;
+  private final Map<String, String> groupConfigs;
 
   FixedView(Map<String, AssignableTopic> byName, Map<Uuid, String> names, GroupTiming timing) {
+    this(byName, names, timing, Map.of());
+  }
+
+  private FixedView(
+      Map<String, AssignableTopic> byName,
+      Map<Uuid, String> names,
+      GroupTiming timing,
+      Map<String, String> groupConfigs) {
+    this.groupConfigs = groupConfigs;
     this.byName = byName;
     this.names = names;
     this.timing = timing;
@@ -30,11 +40,16 @@ final class FixedView implements ClusterView {
     next.compute(name, (key, old) -> topic);
     Map<Uuid, String> nextNames = new HashMap<>();
     next.forEach((key, each) -> nextNames.put(each.id(), key));
-    return new FixedView(next, nextNames, timing);
+    return new FixedView(next, nextNames, timing, groupConfigs);
   }
 
   FixedView with(GroupTiming next) {
-    return new FixedView(byName, names, next);
+    return new FixedView(byName, names, next, groupConfigs);
+  }
+
+  /** A view in which every group has these configs. */
+  FixedView withConfigs(Map<String, String> next) {
+    return new FixedView(byName, names, timing, next);
   }
 
   @Override
@@ -63,7 +78,7 @@ final class FixedView implements ClusterView {
 
   @Override
   public Map<String, String> configsOf(String groupId) {
-    return Map.of();
+    return groupConfigs;
   }
 
   @Override

@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.ConfigException;
 import dev.freshet.server.config.GroupTiming;
+import dev.freshet.server.coordinator.EncodedRecord;
 import dev.freshet.server.coordinator.Environment;
 import dev.freshet.server.coordinator.MemoryLog;
+import dev.freshet.server.coordinator.Payload;
 import dev.freshet.server.group.assignor.AssignableTopic;
 import dev.freshet.server.group.classic.JoinRequest;
 import dev.freshet.server.group.classic.JoinResult;
@@ -21,11 +23,15 @@ import dev.freshet.server.group.record.StoredMember;
 import dev.freshet.server.group.registry.MemberClaim;
 import dev.freshet.server.runtime.ManualClock;
 import dev.freshet.server.runtime.ManualExecutor;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -84,6 +90,21 @@ abstract class GroupScript {
               () -> new UUID(0, ++lastId));
     } catch (ConfigException e) {
       throw new AssertionError(e);
+    }
+  }
+
+  /** Keeps only the last record of each key, and tombstones only if asked to. */
+  void compact(boolean keepTombstones) {
+    Set<ByteBuffer> later = new HashSet<>();
+    for (int i = log.batches.size() - 1; i >= 0; i--) {
+      List<EncodedRecord> batch = new ArrayList<>(((Payload.Records) log.batches.get(i)).records());
+      Collections.reverse(batch);
+      batch.removeIf(
+          record ->
+              !later.add(ByteBuffer.wrap(record.key()))
+                  || (record.value() == null && !keepTombstones));
+      Collections.reverse(batch);
+      log.batches.set(i, new Payload.Records(batch, null));
     }
   }
 
