@@ -2,6 +2,7 @@ package dev.freshet.compat.benchmark;
 
 import dev.freshet.compat.benchmark.Workload.Section;
 import dev.freshet.compat.harness.BrokerKind;
+import java.nio.file.Files;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
@@ -74,6 +75,9 @@ public final class Benchmark {
         Report.format(options.warmUpSeconds),
         elapsed.seconds(),
         report.toMarkdown());
+    if (options.chart != null) {
+      Files.writeString(options.chart, report.toSvg());
+    }
     return !report.hasFailures();
   }
 

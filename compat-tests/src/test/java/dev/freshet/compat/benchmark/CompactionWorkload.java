@@ -68,7 +68,7 @@ final class CompactionWorkload {
       // The active segment is never compacted, so one more batch starts a new one.
       Thread.sleep(SEGMENT_MS + 100);
       client.produceToEachPartition(topic, batchAt(count, values));
-      node.settleDisk();
+      Machine.settleDisk();
 
       var elapsed = new Stopwatch();
       node.overrideTopicSetting(topic.name(), "cleanup.policy", "compact");

@@ -2,25 +2,37 @@ package dev.freshet.compat.benchmark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.freshet.compat.harness.GroupRequests;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
+import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchRequestData.FetchPartition;
 import org.apache.kafka.common.message.FetchRequestData.FetchTopic;
 import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.message.FindCoordinatorRequestData;
+import org.apache.kafka.common.message.FindCoordinatorResponseData;
+import org.apache.kafka.common.message.InitProducerIdRequestData;
+import org.apache.kafka.common.message.InitProducerIdResponseData;
 import org.apache.kafka.common.message.ListOffsetsRequestData;
 import org.apache.kafka.common.message.ListOffsetsRequestData.ListOffsetsPartition;
 import org.apache.kafka.common.message.ListOffsetsRequestData.ListOffsetsTopic;
 import org.apache.kafka.common.message.ListOffsetsResponseData;
 import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.common.message.MetadataResponseData;
+import org.apache.kafka.common.message.OffsetCommitRequestData;
+import org.apache.kafka.common.message.OffsetCommitResponseData;
 import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.message.ProduceRequestData.PartitionProduceData;
 import org.apache.kafka.common.message.ProduceRequestData.TopicProduceData;
 import org.apache.kafka.common.message.ProduceResponseData;
+import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.requests.ListOffsetsRequest;
@@ -34,6 +46,8 @@ final class DirectClient implements Closeable {
   private static final short FETCH_VERSION = 18;
   private static final short LIST_OFFSETS_VERSION = 11;
   private static final short METADATA_VERSION = 13;
+  private static final short INIT_VERSION = 5;
+  private static final short FIND_VERSION = 3;
   private static final int TIMEOUT_MS = 120_000;
 
   private final Connection connection;
@@ -59,7 +73,11 @@ final class DirectClient implements Closeable {
   }
 
   void produceToEachPartition(LoadTopic topic, MemoryRecords batch) throws IOException {
-    var request = produceRequest(topic, IntStream.range(0, topic.partitions()), batch);
+    produce(topic, IntStream.range(0, topic.partitions()), batch);
+  }
+
+  void produce(LoadTopic topic, IntStream partitions, MemoryRecords batch) throws IOException {
+    var request = produceRequest(topic, partitions, batch);
     var response = connection.call(request, PRODUCE_VERSION, new ProduceResponseData());
     response.responses().iterator().next().partitionResponses().forEach(p -> check(p.errorCode()));
   }
@@ -120,6 +138,54 @@ final class DirectClient implements Closeable {
     assertThat(stored.checksum())
         .as("the stored batch's checksum")
         .isEqualTo(sent.firstBatch().checksum());
+  }
+
+  /** Waits, if need be, until the broker has ids to give. */
+  long newProducerId() throws IOException {
+    var request = new InitProducerIdRequestData().setTransactionalId(null);
+    return callWhenReady(
+            request,
+            INIT_VERSION,
+            new InitProducerIdResponseData(),
+            InitProducerIdResponseData::errorCode)
+        .producerId();
+  }
+
+  void awaitGroupCoordinator() throws IOException {
+    var request = new FindCoordinatorRequestData().setKey("any");
+    callWhenReady(
+        request,
+        FIND_VERSION,
+        new FindCoordinatorResponseData(),
+        FindCoordinatorResponseData::errorCode);
+  }
+
+  /** Waits, if need be, until the group's coordinator has loaded. Returns the member's epoch. */
+  int heartbeat(ConsumerGroupHeartbeatRequestData request) throws IOException {
+    return callWhenReady(
+            request,
+            GroupRequests.HEARTBEAT_VERSION,
+            new ConsumerGroupHeartbeatResponseData(),
+            ConsumerGroupHeartbeatResponseData::errorCode)
+        .memberEpoch();
+  }
+
+  void commit(OffsetCommitRequestData request) throws IOException {
+    var response =
+        connection.call(request, GroupRequests.COMMIT_VERSION, new OffsetCommitResponseData());
+    GroupRequests.errorOf(response).maybeThrow();
+  }
+
+  private <T extends ApiMessage> T callWhenReady(
+      ApiMessage request, short version, T response, Function<T, Short> errorCode)
+      throws IOException {
+    var waited = new Stopwatch();
+    Errors error;
+    do {
+      error = Errors.forCode(errorCode.apply(connection.call(request, version, response)));
+    } while (error.exception() instanceof RetriableException && waited.millis() < TIMEOUT_MS);
+    error.maybeThrow();
+    return response;
   }
 
   static void check(short errorCode) {

@@ -37,7 +37,7 @@ final class GroupCommitWorkload {
     try (var client = new DirectClient(node.address())) {
       client.produceToEachPartition(topic, JsonRecords.single()); // A first write creates files.
     }
-    node.settleDisk();
+    Machine.settleDisk();
   }
 
   static void run(Trials trials) throws Exception {

@@ -1,6 +1,7 @@
 package dev.freshet.compat.benchmark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.OperatingSystemMXBean;
 import java.io.IOException;
@@ -19,6 +20,12 @@ final class Machine {
   /** JVM options for an experiment. The report names them. */
   static String extraFreshetOptions() {
     return System.getenv().getOrDefault("FRESHET_OPTS", "");
+  }
+
+  /** Has the kernel write out its dirty pages now, instead of during the next measurement. */
+  static void settleDisk() throws Exception {
+    var sync = new ProcessBuilder("sync", "--file-system", DATA_FOLDER.toString());
+    assertThat(sync.inheritIO().start().waitFor()).as("the exit status of sync").isZero();
   }
 
   static String describe() throws IOException {

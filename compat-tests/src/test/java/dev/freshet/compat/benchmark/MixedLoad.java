@@ -18,6 +18,7 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.CloseOptions.GroupMembershipOperation;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.KafkaShareConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -63,6 +64,7 @@ final class MixedLoad implements AutoCloseable {
     background.repeat(Duration.ofMillis(250), this::write);
     background.repeat(Duration.ofMillis(100), turn -> read());
     background.repeat(Duration.ofSeconds(1), this::visitAsGroup);
+    background.repeat(Duration.ofSeconds(1), this::visitAsShareGroup);
     background.repeat(Duration.ofSeconds(1), this::transact);
     background.repeat(Duration.ofSeconds(1), this::useTopicOnce);
     background.repeat(Duration.ofMillis(100), this::hangUp);
@@ -118,6 +120,21 @@ final class MixedLoad implements AutoCloseable {
                   ? GroupMembershipOperation.REMAIN_IN_GROUP
                   : GroupMembershipOperation.LEAVE_GROUP));
     }
+  }
+
+  /** A new share group, which is deleted afterwards, since none expires. */
+  private void visitAsShareGroup(int turn) throws Exception {
+    String id = "share" + turn;
+    try (var consumer =
+        new KafkaShareConsumer<>(
+            configWith(Map.of("group.id", id)),
+            new ByteArrayDeserializer(),
+            new ByteArrayDeserializer())) {
+      consumer.subscribe(List.of(events.name()));
+      assertThat(consumer.poll(PATIENCE).count()).as("records for a new share group").isPositive();
+      consumer.commitSync();
+    }
+    node.admin().deleteShareGroups(List.of(id)).all().get();
   }
 
   /** A new transactional id that commits, aborts, and now and then leaves a transaction open. */

@@ -1,7 +1,5 @@
 package dev.freshet.compat.benchmark;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.freshet.compat.harness.BrokerKind;
 import dev.freshet.compat.harness.BrokerProcess;
 import java.io.IOException;
@@ -97,7 +95,7 @@ final class Node {
   void stop() throws Exception {
     closeAdmin();
     process.stop();
-    settleDisk();
+    Machine.settleDisk();
   }
 
   void kill() {
@@ -129,7 +127,7 @@ final class Node {
             return !folders.iterator().hasNext();
           }
         });
-    settleDisk();
+    Machine.settleDisk();
   }
 
   /** Sets a topic's setting, or with a null value gives it back its default. */
@@ -177,12 +175,6 @@ final class Node {
     }
   }
 
-  /** Has the kernel write out its dirty pages now, instead of during the next measurement. */
-  void settleDisk() throws Exception {
-    var sync = new ProcessBuilder("sync", "--file-system", Machine.DATA_FOLDER.toString());
-    assertThat(sync.inheritIO().start().waitFor()).as("the exit status of sync").isZero();
-  }
-
   InetSocketAddress address() {
     return new InetSocketAddress(InetAddress.getLoopbackAddress(), process.port());
   }
@@ -211,7 +203,7 @@ final class Node {
   void discard() throws Exception {
     closeAdmin();
     process.close();
-    settleDisk();
+    Machine.settleDisk();
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.freshet.compat.benchmark;
 
 import dev.freshet.compat.harness.BrokerKind;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
@@ -38,7 +39,7 @@ final class Options {
       split = ",",
       paramLabel = "SETTING",
       description =
-          "The flush settings to try in the produce, latency, commit, transactions and replication workloads.")
+          "The flush settings to try in the produce, latency, commit, transactions, perf-test and replication workloads.")
   Set<Flush> flushes = EnumSet.allOf(Flush.class);
 
   @Option(names = "--rounds", paramLabel = "N", description = "Measurements of each figure.")
@@ -60,8 +61,15 @@ final class Options {
   @Option(
       names = "--size",
       paramLabel = "FACTOR",
-      description = "Multiplies amounts of stored data and large numbers of partitions.")
+      description = "Multiplies amounts of stored data and large numbers of things.")
   double size = 1;
+
+  @Option(
+      names = "--chart",
+      paramLabel = "FILE",
+      showDefaultValue = Visibility.NEVER,
+      description = "Also writes an SVG chart of the ratios to Kafka.")
+  Path chart;
 
   @Option(
       names = {"-h", "--help"},

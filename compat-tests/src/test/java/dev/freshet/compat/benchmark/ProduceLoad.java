@@ -30,7 +30,7 @@ final class ProduceLoad implements Closeable {
 
   // Positions in a framed answer about one partition, in DirectClient.PRODUCE_VERSION.
   private static final int ERROR_POSITION = 31;
-  private static final int BASE_OFFSET_POSITION = 33;
+  static final int BASE_OFFSET_POSITION = 33;
 
   private final InetSocketAddress address;
   private final LoadTopic topic;
@@ -45,13 +45,22 @@ final class ProduceLoad implements Closeable {
 
   ProduceLoad(InetSocketAddress address, LoadTopic topic, int connections, MemoryRecords batch)
       throws IOException {
+    this(address, topic, connections, batch, endOffsets(address, topic));
+  }
+
+  /** For a server that cannot be asked for its end offsets. */
+  ProduceLoad(
+      InetSocketAddress address,
+      LoadTopic topic,
+      int connections,
+      MemoryRecords batch,
+      long[] endOffsets)
+      throws IOException {
     this.address = address;
     this.topic = topic;
     this.batch = batch;
     recordsPerBatch = batch.firstBatch().countOrNull();
-    try (var client = new DirectClient(address)) {
-      expectedEndOffsets = client.endOffsets(topic);
-    }
+    expectedEndOffsets = endOffsets;
     for (int i = 0; i < connections; i++) {
       pipelines.add(new Pipeline(i % topic.partitions()));
     }
@@ -85,6 +94,11 @@ final class ProduceLoad implements Closeable {
     return answered;
   }
 
+  /** The answers of the last run. */
+  long answered() {
+    return answered;
+  }
+
   /**
    * Checks that each partition grew by what was acknowledged, and reads back the last batch of each
    * connection. Returns the end offsets.
@@ -107,6 +121,12 @@ final class ProduceLoad implements Closeable {
     selector.close();
     for (Pipeline pipeline : pipelines) {
       pipeline.channel.close();
+    }
+  }
+
+  private static long[] endOffsets(InetSocketAddress address, LoadTopic topic) throws IOException {
+    try (var client = new DirectClient(address)) {
+      return client.endOffsets(topic);
     }
   }
 

@@ -11,6 +11,7 @@ import java.math.MathContext;
 import java.text.NumberFormat;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -53,6 +54,22 @@ final class Report {
     return text.toString();
   }
 
+  /** Charts the figures that both brokers have, other than zeros and those that are ratios. */
+  String toSvg() {
+    Map<String, Double> ratios = new LinkedHashMap<>();
+    sections.forEach(
+        (section, samples) -> {
+          if (samples.has(FRESHET) && samples.has(KAFKA)) {
+            samples
+                .figureNames()
+                .forEach(name -> ratios.put(section.prefix() + name, samples.ratio(name)));
+          }
+        });
+    ratios.keySet().removeIf(name -> name.contains("÷"));
+    ratios.values().removeIf(ratio -> ratio == 0 || !Double.isFinite(ratio));
+    return Chart.of(ratios);
+  }
+
   private static String table(Samples samples) {
     List<BrokerKind> brokers = Stream.of(FRESHET, KAFKA).filter(samples::has).toList();
     boolean compared = brokers.size() == 2;
@@ -62,6 +79,9 @@ final class Report {
     if (compared) {
       heading.add("Freshet ÷ Kafka");
     }
+    if (samples.hasFloors()) {
+      heading.add("Floor");
+    }
     var text = new StringBuilder(row(heading));
     text.append("| --- |" + " ---: |".repeat(heading.size() - 1) + "\n");
 
@@ -70,7 +90,10 @@ final class Report {
       var cells = new ArrayList<>(List.of(name));
       spreads.forEach(spread -> cells.add(cell(spread)));
       if (compared) {
-        cells.add(format(spreads.get(0).median() / spreads.get(1).median()));
+        cells.add(format(samples.ratio(name)));
+      }
+      if (samples.hasFloors()) {
+        cells.add(samples.floor(name).map(Report::cell).orElse(""));
       }
       text.append(row(cells));
     }

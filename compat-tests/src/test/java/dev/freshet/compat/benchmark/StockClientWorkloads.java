@@ -3,7 +3,6 @@ package dev.freshet.compat.benchmark;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.LongStream;
 
 /** What an application sees through the stock Java client, one operation at a time. */
 final class StockClientWorkloads {
@@ -18,22 +17,12 @@ final class StockClientWorkloads {
 
   private static List<Figure> latency(Node node, Flush flush, Duration time) throws Exception {
     LoadTopic topic = node.createTopic(1, flush.topicConfig());
-    var values = new JsonRecords();
-    LongStream.Builder samples = LongStream.builder();
+    Latencies latencies;
     try (var clients = new StockClients(node, topic)) {
-      clients.passRecord(values.nextValue()); // Connects, and joins the group.
-      var elapsed = new Stopwatch();
-      do {
-        samples.add(clients.passRecord(values.nextValue()));
-      } while (elapsed.isWithin(time));
+      latencies = Latencies.of(clients, time);
     }
     node.deleteTopic(topic);
-
-    long[] nanos = samples.build().sorted().toArray();
-    String name = "Producer to consumer, " + flush.description();
-    return List.of(
-        new Figure(name + " (p50 µs)", nanos[nanos.length / 2] / 1e3),
-        new Figure(name + " (p99 µs)", nanos[(int) (nanos.length * 0.99)] / 1e3));
+    return latencies.figures("Producer to consumer, " + flush.description());
   }
 
   static void commit(Trials trials) throws Exception {

@@ -115,7 +115,7 @@ final class TlsWorkload {
 
     LoadTopic read = node.createTopic(CONNECTIONS, Flush.NEVER.topicConfig());
     long[] ends = ProduceLoad.fill(node.address(), read, logBytes);
-    node.settleDisk();
+    Machine.settleDisk();
     inParallel(
         "Fetch cached data",
         (client, partition) -> fetch(client, read, partition, ends[partition], time),

@@ -20,6 +20,11 @@ record Usage(long pid) {
     return field("io", "rchar:");
   }
 
+  /** Bytes that had to come from the disk. */
+  long diskReadBytes() throws IOException {
+    return field("io", "read_bytes:");
+  }
+
   int threads() throws IOException {
     return (int) field("status", "Threads:");
   }

@@ -17,6 +17,9 @@ enum Workload {
   LATENCY(Section.STEADY),
   COMMIT(Section.STEADY),
   TRANSACTIONS(Section.STEADY),
+  PERF_TEST(Section.STEADY),
+  COLD_REPLAY(Section.STEADY),
+  MEMORY(Section.STEADY),
   METRICS(Section.METERED),
   TLS(Section.SECURED),
   GROUP_COMMIT(Section.SLOW_DISK),
@@ -28,6 +31,9 @@ enum Workload {
   RECOVERY(Section.SCALE),
   MANY_PARTITIONS(Section.SCALE),
   COMPACTION(Section.SCALE),
+  MANY_GROUPS(Section.SCALE),
+  MANY_CONNECTIONS(Section.SCALE),
+  MANY_PRODUCERS(Section.SCALE),
   SOAK(Section.SOAK);
 
   /** One table of the report. */
@@ -45,6 +51,15 @@ enum Workload {
 
     Section(String title) {
       this.title = title;
+    }
+
+    /** Goes before a figure's name where it stands without its table. */
+    String prefix() {
+      return switch (this) {
+        case SECURED -> "TLS: ";
+        case SLOW_DISK -> "Slow disk: ";
+        default -> "";
+      };
     }
 
     boolean sharesProcesses() {
@@ -72,6 +87,9 @@ enum Workload {
       case LATENCY -> StockClientWorkloads.latency(trials);
       case COMMIT -> StockClientWorkloads.commit(trials);
       case TRANSACTIONS -> TransactionWorkload.run(trials);
+      case PERF_TEST -> PerfTestWorkload.run(trials);
+      case COLD_REPLAY -> ColdReplayWorkload.run(trials);
+      case MEMORY -> MemoryWorkload.run(trials);
       case METRICS -> MetricsWorkload.run(trials);
       case TLS -> TlsWorkload.run(trials);
       case GROUP_COMMIT -> GroupCommitWorkload.run(trials);
@@ -83,6 +101,9 @@ enum Workload {
       case RECOVERY -> RestartWorkloads.recovery(trials);
       case MANY_PARTITIONS -> PartitionWorkloads.underLimits(trials);
       case COMPACTION -> CompactionWorkload.run(trials);
+      case MANY_GROUPS -> GrowthWorkloads.groups(trials);
+      case MANY_CONNECTIONS -> GrowthWorkloads.connections(trials);
+      case MANY_PRODUCERS -> GrowthWorkloads.producerIds(trials);
       case SOAK -> SoakWorkload.run(trials);
     }
   }
