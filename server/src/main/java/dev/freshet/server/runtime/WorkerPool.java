@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -37,7 +36,7 @@ public final class WorkerPool implements Executor, AutoCloseable {
             },
             (task, pool) -> {
               if (!pool.isShutdown()) {
-                queue.put(task);
+                queue.offerOrQueue(task);
               }
             });
   }
@@ -75,14 +74,6 @@ public final class WorkerPool implements Executor, AutoCloseable {
       threads.awaitTermination(Long.MAX_VALUE, TimeUnit.SECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-    }
-  }
-
-  /** Takes a task only for a thread that is waiting, so that the pool grows before it queues. */
-  private static final class HandOffQueue extends LinkedTransferQueue<Runnable> {
-    @Override
-    public boolean offer(Runnable task) {
-      return tryTransfer(task);
     }
   }
 }
