@@ -33,19 +33,25 @@ final class StockClientWorkloads {
   private static List<Figure> commit(Node node, Flush flush, Duration time) throws Exception {
     LoadTopic topic = node.createTopic(1, Map.of());
     double perSecond;
+    double cpuMicros;
     try (var clients = new StockClients(node, topic)) {
       clients.passRecord(new JsonRecords().nextValue()); // From here on the offsets topic exists.
       node.overrideTopicSetting(
           OFFSETS_TOPIC, "flush.messages", flush.topicConfig().get("flush.messages"));
+      long cpuNanos = node.usage().cpuNanos();
       var elapsed = new Stopwatch();
       long commits = 0;
       do {
         clients.commit(++commits);
       } while (elapsed.isWithin(time));
       perSecond = commits / elapsed.seconds();
+      cpuMicros = (node.usage().cpuNanos() - cpuNanos) / 1e3 / commits;
       clients.checkCommitted(commits);
     }
     node.deleteTopic(topic);
-    return List.of(new Figure("`commitSync`, " + flush.description() + " (commits/s)", perSecond));
+    String name = "`commitSync`, " + flush.description();
+    return List.of(
+        new Figure(name + " (commits/s)", perSecond),
+        new Figure(name + " (CPU µs/commit)", cpuMicros));
   }
 }
