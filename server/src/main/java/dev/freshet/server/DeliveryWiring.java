@@ -10,6 +10,8 @@ import dev.freshet.server.runtime.RareLog;
 import dev.freshet.server.share.DeliveryTools;
 import dev.freshet.server.share.SharePartitions;
 import dev.freshet.server.share.ShareSessions;
+import dev.freshet.server.share.deadletter.Courier;
+import dev.freshet.server.share.deadletter.DeadLetterTopics;
 import dev.freshet.server.sharestate.ShareStates;
 import java.util.List;
 import java.util.function.Supplier;
@@ -55,9 +57,14 @@ final class DeliveryWiring implements AutoCloseable {
     if (made == null) {
       Supplier<MetadataImage> image = core.controller()::image;
       Clock clock = core.tools().clock();
+      var courier =
+          new Courier(
+              core.partitions(), core.tools(), core.peers() == null ? null : core.peers().get());
+      var letters = new DeadLetterTopics(core.controller(), courier, core.tools(), core.recordIo());
       made =
           new Desk(
-              new SharePartitions(new DeliveryTools(states.get(), image, clock, core.recordIo())),
+              new SharePartitions(
+                  new DeliveryTools(states.get(), letters, image, clock, core.recordIo())),
               new ShareSessions(image.get().brokerConfig().get(ShareDeliverySettings.MAX_SESSIONS)),
               core.partitions(),
               image,

@@ -1,6 +1,8 @@
 package dev.freshet.server.config;
 
 import static dev.freshet.server.config.Setting.Trait.DYNAMIC;
+import static dev.freshet.server.config.Types.FLAG;
+import static dev.freshet.server.config.Types.TEXT;
 import static dev.freshet.server.config.Types.ints;
 
 import java.util.List;
@@ -48,6 +50,20 @@ public final class ShareDeliverySettings {
           ints(1),
           2000,
           "The most share consumers that fetch from one broker.");
+  public static final Setting<String> DEAD_LETTER_PREFIX =
+      TABLE.add(
+          "errors.deadletterqueue.topic.name.prefix",
+          TEXT,
+          "dlq.",
+          "What the name of every dead-letter topic must begin with.",
+          DYNAMIC);
+  public static final Setting<Boolean> CREATE_DEAD_LETTER_TOPICS =
+      TABLE.add(
+          "errors.deadletterqueue.auto.create.topics.enable",
+          FLAG,
+          false,
+          "Whether a share group's dead-letter topic is created when it is first needed.",
+          DYNAMIC);
 
   private static final List<Bounded> BOUNDED = List.of(LOCK_DURATION, DELIVERY_LIMIT, MAX_LOCKS);
 

@@ -12,6 +12,7 @@ import java.util.Map;
  * The configs in force for one share group.
  *
  * @param offsetReset its {@code share.auto.offset.reset}
+ * @param deadLetterTopic empty if it has none
  */
 public record DeliveryRules(
     int lockMs,
@@ -19,7 +20,9 @@ public record DeliveryRules(
     int maxLocks,
     boolean mayRenew,
     boolean readCommitted,
-    String offsetReset) {
+    String offsetReset,
+    String deadLetterTopic,
+    boolean copiesDeadLetters) {
 
   public static DeliveryRules of(MetadataImage image, String groupId) {
     BrokerConfig broker = image.brokerConfig();
@@ -30,7 +33,10 @@ public record DeliveryRules(
         ShareDeliverySettings.MAX_LOCKS.inForce(broker, own),
         Boolean.parseBoolean(own.getOrDefault("share.renew.acknowledge.enable", "true").strip()),
         own.getOrDefault("share.isolation.level", "").strip().equals("read_committed"),
-        own.getOrDefault("share.auto.offset.reset", "latest").strip());
+        own.getOrDefault("share.auto.offset.reset", "latest").strip(),
+        own.getOrDefault("errors.deadletterqueue.topic.name", "").strip(),
+        Boolean.parseBoolean(
+            own.getOrDefault("errors.deadletterqueue.copy.record.enable", "").strip()));
   }
 
   /** How far the group may read. */

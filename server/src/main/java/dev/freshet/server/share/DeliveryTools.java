@@ -8,7 +8,11 @@ import java.util.function.Supplier;
 
 /** What a broker lends to its share partitions. */
 public record DeliveryTools(
-    ShareStates states, Supplier<MetadataImage> image, Clock clock, Executor ioPool) {
+    ShareStates states,
+    DeadLetters deadLetters,
+    Supplier<MetadataImage> image,
+    Clock clock,
+    Executor ioPool) {
 
   /** The time of locks, which jumps with the controls' clock but not with the system's date. */
   long lockTimeMs() {

@@ -57,9 +57,10 @@ final class Opening {
       return completedFuture(StoredState.failed(partition.storageError()));
     }
     int epoch = partition.leaderEpoch();
+    // Without a count of finished records, a start that was only chosen can be told from progress.
     return tools
         .states()
-        .write(key, blank.stateEpoch(), epoch, offset, 0, List.of())
+        .write(key, blank.stateEpoch(), epoch, offset, -1, List.of())
         .thenApply(
             error -> new StoredState(error, blank.stateEpoch(), epoch, offset, 0, List.of()));
   }

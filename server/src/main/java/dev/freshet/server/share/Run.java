@@ -1,6 +1,7 @@
 package dev.freshet.server.share;
 
 import dev.freshet.server.sharestate.DeliveryState;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Offsets in a row that are alike in every way. Its {@link Runs} sets the ends and the state. */
@@ -17,6 +18,8 @@ final class Run {
   @Nullable Holder holder;
 
   long lockEndMs;
+
+  boolean rejected;
 
   Run(long firstOffset, long lastOffset) {
     this.firstOffset = firstOffset;
@@ -35,12 +38,25 @@ final class Run {
     return state == DeliveryState.ACQUIRED;
   }
 
+  /** Whether it waits for its dead letters to be written. */
+  boolean isArchiving() {
+    return state == DeliveryState.ARCHIVING;
+  }
+
   boolean isDone() {
     return isDone(state);
   }
 
   static boolean isDone(DeliveryState state) {
-    return state != DeliveryState.AVAILABLE && state != DeliveryState.ACQUIRED;
+    return state == DeliveryState.ACKNOWLEDGED || state == DeliveryState.ARCHIVED;
+  }
+
+  boolean isLike(Run other) {
+    return state == other.state
+        && deliveryCount == other.deliveryCount
+        && (isDone() || (company == other.company && rejected == other.rejected))
+        && (!isAcquired()
+            || (lockEndMs == other.lockEndMs && Objects.equals(holder, other.holder)));
   }
 
   /** Ends this run before an offset, and returns the rest. */
@@ -51,6 +67,7 @@ final class Run {
     rest.company = company;
     rest.holder = holder;
     rest.lockEndMs = lockEndMs;
+    rest.rejected = rejected;
     lastOffset = offset - 1;
     return rest;
   }

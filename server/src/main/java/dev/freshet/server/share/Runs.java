@@ -12,12 +12,16 @@ import java.util.TreeMap;
  * that has not been looked at. It notes what the store has yet to be told.
  */
 final class Runs {
+  private static final int FEW = 16;
+
   private final TreeMap<Long, Run> byFirstOffset = new TreeMap<>();
   private List<StateBatch> changes = new ArrayList<>();
   private long startOffset;
   private long endOffset;
   private long available;
   private long acquired;
+  private long archiving;
+  private int countWhenJoined;
 
   Runs(long startOffset) {
     this.startOffset = startOffset;
@@ -41,8 +45,12 @@ final class Runs {
     return acquired;
   }
 
+  long archiving() {
+    return archiving;
+  }
+
   long done() {
-    return endOffset - startOffset - available - acquired;
+    return endOffset - startOffset - available - acquired - archiving;
   }
 
   Collection<Run> all() {
@@ -115,6 +123,27 @@ final class Runs {
     endOffset = Math.max(endOffset, startOffset);
   }
 
+  /**
+   * Joins neighbours that are alike, whenever the runs have doubled, so at a constant cost each.
+   */
+  void join() {
+    countWhenJoined = Math.min(countWhenJoined, byFirstOffset.size());
+    if (byFirstOffset.size() < 2 * countWhenJoined + FEW) {
+      return;
+    }
+    Run before = null;
+    for (var runs = all().iterator(); runs.hasNext(); ) {
+      Run run = runs.next();
+      if (before != null && before.isLike(run)) {
+        before.lastOffset = run.lastOffset;
+        runs.remove();
+      } else {
+        before = run;
+      }
+    }
+    countWhenJoined = byFirstOffset.size();
+  }
+
   /** What was settled since the last call, as far as the start has not passed it. */
   List<StateBatch> takeChanges() {
     if (changes.isEmpty()) {
@@ -128,6 +157,7 @@ final class Runs {
 
   private void count(Run run, int sign) {
     available += run.isAvailable() ? sign * run.size() : 0;
+    archiving += run.isArchiving() ? sign * run.size() : 0;
     acquired += run.isAcquired() ? sign * run.size() : 0;
   }
 }

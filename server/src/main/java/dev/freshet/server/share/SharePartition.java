@@ -30,6 +30,8 @@ public final class SharePartition {
   /** With nothing to deliver, only asking now and then shows that the group was sent back. */
   static final long RECHECK_MS = 5000;
 
+  private static final int LETTERS_AT_ONCE = 1000;
+
   private record Open(Window window, StateLink link) {}
 
   private final SharePartitionKey key;
@@ -59,6 +61,8 @@ public final class SharePartition {
   private long failedWrites;
   private long mendedWrites;
   private boolean mending;
+  private boolean sendsLetters;
+  private long nextLettersMs = Long.MIN_VALUE;
   private long countedLocks;
   private long lastUseMs;
 
@@ -92,6 +96,7 @@ public final class SharePartition {
     open = new Open(new Window(stored.startOffset(), stored.batches()), link);
     lastUseMs = tools.lockTimeMs();
     alarm.ringBy(lastUseMs + IDLE_MS);
+    sendLetters();
     wakeWaiters();
   }
 
@@ -205,12 +210,17 @@ public final class SharePartition {
     counts.expired.add(now.window.expire(rules(), nowMs));
     if (failedWrites > mendedWrites) {
       mend(now);
-    } else if (nowMs - lastUseMs >= IDLE_MS && countedLocks == 0 && waiters.isEmpty()) {
+    } else if (nowMs - lastUseMs >= IDLE_MS
+        && countedLocks == 0
+        && waiters.isEmpty()
+        && !now.window.hasDeadLetters()) {
       end(Errors.FENCED_STATE_EPOCH);
       return completedFuture(Errors.NONE);
     }
     alarm.ringBy(nowMs + IDLE_MS);
-    return publish(now, false);
+    CompletableFuture<Errors> written = publish(now, false);
+    sendLetters();
+    return written;
   }
 
   private void ring() {
@@ -240,6 +250,7 @@ public final class SharePartition {
     }
     CompletableFuture<Errors> written = now.link.write(now.window, changes);
     wakeWaiters();
+    sendLetters();
     return written.thenApply(error -> error == Errors.NONE ? error : writeFailed(error));
   }
 
@@ -277,6 +288,37 @@ public final class SharePartition {
     }
     if (failedWrites > mendedWrites) {
       writeFailed(error);
+    }
+  }
+
+  /** Letters go one batch at a time, and only behind the write that gave up on their records. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Neither step fails its future.
+  private void sendLetters() {
+    if (open == null || sendsLetters || !open.window.hasDeadLetters()) {
+      return;
+    }
+    if (tools.lockTimeMs() < nextLettersMs) {
+      alarm.ringBy(nextLettersMs);
+      return;
+    }
+    sendsLetters = true;
+    List<DeadLetter> letters = open.window.deadLetters(LETTERS_AT_ONCE, rules());
+    verify()
+        .thenCompose(
+            owner -> owner ? tools.deadLetters().send(key, partition, letters) : completedFuture(0))
+        .thenAccept(count -> lettersSent(letters.subList(0, count)));
+  }
+
+  private synchronized void lettersSent(List<DeadLetter> letters) {
+    sendsLetters = false;
+    if (letters.isEmpty()) {
+      nextLettersMs = tools.lockTimeMs() + RETRY_MS;
+    }
+    Open now = open;
+    if (now != null) {
+      now.window.archive(letters);
+      var unused = publish(now, false);
+      sendLetters();
     }
   }
 

@@ -2,6 +2,7 @@ package dev.freshet.server.share;
 
 import static dev.freshet.server.sharestate.DeliveryState.ACKNOWLEDGED;
 import static dev.freshet.server.sharestate.DeliveryState.ARCHIVED;
+import static dev.freshet.server.sharestate.DeliveryState.ARCHIVING;
 import static dev.freshet.server.sharestate.DeliveryState.AVAILABLE;
 
 import dev.freshet.server.sharestate.DeliveryState;
@@ -56,6 +57,7 @@ final class Window {
   }
 
   List<StateBatch> takeChanges() {
+    runs.join();
     return runs.takeChanges();
   }
 
@@ -65,7 +67,7 @@ final class Window {
     for (Run run : runs.all()) {
       int endedDeliveries = run.deliveryCount - (run.isAcquired() ? 1 : 0);
       if (run.isDone() || endedDeliveries > 0) {
-        DeliveryState state = run.isDone() ? run.state : AVAILABLE;
+        DeliveryState state = run.isAcquired() ? AVAILABLE : run.state;
         all.add(new StateBatch(run.firstOffset, run.lastOffset, state, endedDeliveries));
       }
     }
@@ -152,7 +154,8 @@ final class Window {
       for (Run run : runs.within(each.firstOffset(), each.lastOffset())) {
         switch (each.type()) {
           case ACCEPT -> runs.settle(run, ACKNOWLEDGED);
-          case GAP, REJECT -> runs.settle(run, ARCHIVED);
+          case GAP -> runs.settle(run, ARCHIVED);
+          case REJECT -> giveUp(run, true, rules);
           case RELEASE -> release(run, rules);
           case RENEW -> run.lockEndMs = lockEnd(rules, nowMs);
         }
@@ -244,7 +247,41 @@ final class Window {
   }
 
   private void release(Run run, DeliveryRules rules) {
-    runs.settle(run, run.deliveryCount >= rules.deliveryLimit() ? ARCHIVED : AVAILABLE);
+    if (run.deliveryCount >= rules.deliveryLimit()) {
+      giveUp(run, false, rules);
+    } else {
+      runs.settle(run, AVAILABLE);
+    }
+  }
+
+  private void giveUp(Run run, boolean rejected, DeliveryRules rules) {
+    run.rejected = rejected;
+    runs.settle(run, rules.deadLetterTopic().isEmpty() ? ARCHIVED : ARCHIVING);
+  }
+
+  boolean hasDeadLetters() {
+    return runs.archiving() > 0;
+  }
+
+  /** The first of the records that hold the start back until they are given to {@link #archive}. */
+  List<DeadLetter> deadLetters(int maxCount, DeliveryRules rules) {
+    List<DeadLetter> letters = new ArrayList<>();
+    for (Run run : runs.all()) {
+      // The cause is not stored, so after a restart the count must tell.
+      boolean rejected = run.rejected || run.deliveryCount < rules.deliveryLimit();
+      long count = run.isArchiving() ? Math.min(run.size(), maxCount - letters.size()) : 0;
+      for (int index = 0; index < count; index++) {
+        letters.add(new DeadLetter(run.firstOffset + index, run.deliveryCount, rejected));
+      }
+    }
+    return letters;
+  }
+
+  void archive(List<DeadLetter> letters) {
+    for (DeadLetter letter : letters) {
+      runs.within(letter.offset(), letter.offset()).forEach(run -> runs.settle(run, ARCHIVED));
+    }
+    runs.advance(0);
   }
 
   private long lockEnd(DeliveryRules rules, long nowMs) {

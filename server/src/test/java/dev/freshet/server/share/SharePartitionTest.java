@@ -2,6 +2,7 @@ package dev.freshet.server.share;
 
 import static dev.freshet.server.share.Acknowledgement.Type.ACCEPT;
 import static dev.freshet.server.share.Acknowledgement.Type.RELEASE;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.server.config.BrokerConfig;
@@ -53,6 +54,7 @@ class SharePartitionTest {
   private SharePartitionKey key;
   private SharePartitions shares;
   private DeliveryRules rules;
+  private boolean reachable;
 
   @BeforeEach
   void start(@TempDir Path folder) throws Exception {
@@ -72,7 +74,8 @@ class SharePartitionTest {
     append();
     key = new SharePartitionKey("g", controller.image().topic("jobs").id(), 0);
     rules = DeliveryRules.of(controller.image(), "g");
-    shares = new SharePartitions(new DeliveryTools(store, controller::image, clock, pool));
+    DeadLetters letters = (key, source, all) -> completedFuture(reachable ? all.size() : 0);
+    shares = new SharePartitions(new DeliveryTools(store, letters, controller::image, clock, pool));
   }
 
   @AfterEach
@@ -176,6 +179,20 @@ class SharePartitionTest {
         .isEqualTo(Errors.NOT_LEADER_OR_FOLLOWER);
     assertThat(shares.counts().inFlight()).isZero();
     assertThat(acquire(BOB, 3)).containsExactly(new Acquired(8, 9, 1));
+  }
+
+  @Test
+  void aRejectedRecordHoldsTheStartBackUntilItsLetterIsWritten() {
+    rules = new DeliveryRules(1000, 5, 100, true, false, "", "dlq.jobs", false);
+    acquire(ANN, 2);
+
+    assertThat(acknowledge(ANN, 0, 1, Acknowledgement.Type.REJECT).join()).isEqualTo(Verdict.DONE);
+    clock.advance(2 * SharePartition.IDLE_MS);
+    assertThat(store.batches()).hasSize(2).allMatch(at -> at.state() == DeliveryState.ARCHIVING);
+
+    reachable = true;
+    clock.advance(SharePartition.RETRY_MS);
+    assertThat(store.startOffset).isEqualTo(2);
   }
 
   @Test

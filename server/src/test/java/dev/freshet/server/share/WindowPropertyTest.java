@@ -24,6 +24,7 @@ class WindowPropertyTest {
     long lockEndMs;
     int deliveries;
     boolean finished;
+    boolean owedALetter;
   }
 
   private final TreeMap<Long, Fate> records = new TreeMap<>();
@@ -47,7 +48,16 @@ class WindowPropertyTest {
   @MethodSource("seeds")
   void everyRecordIsFinishedAndNoneIsHeldTwiceOrReturnsAfterwards(long seed) {
     random = new Random(seed);
-    rules = new DeliveryRules(100, 2 + random.nextInt(6), 10 + random.nextInt(60), true, false, "");
+    rules =
+        new DeliveryRules(
+            100,
+            2 + random.nextInt(6),
+            10 + random.nextInt(60),
+            true,
+            false,
+            "",
+            seed % 2 == 0 ? "" : "dlq",
+            false);
 
     for (int step = 0; step < STEPS; step++) {
       Holder member = members.get(random.nextInt(members.size()));
@@ -57,6 +67,7 @@ class WindowPropertyTest {
         case 9 -> pass(random.nextInt(80));
         case 10 -> leave(member);
         case 11 -> disturb();
+        case 12 -> sendLetters();
         default -> acknowledge(member);
       }
       storeAndCompare();
@@ -65,10 +76,12 @@ class WindowPropertyTest {
       assertThat(round).as("rounds to drain").isLessThan(20_000);
       acquire(members.get(0));
       pass(rules.lockMs());
+      sendLetters();
       storeAndCompare();
     }
 
     assertThat(records.values()).isNotEmpty().allMatch(fate -> fate.finished);
+    assertThat(records.tailMap(logStart).values()).noneMatch(fate -> fate.owedALetter);
   }
 
   private void append() {
@@ -137,6 +150,7 @@ class WindowPropertyTest {
       switch (type) {
         case RENEW -> fate.lockEndMs = nowMs + rules.lockMs();
         case RELEASE -> release(fate);
+        case REJECT -> giveUp(fate);
         default -> finish(fate);
       }
     }
@@ -184,7 +198,23 @@ class WindowPropertyTest {
 
   private void release(Fate fate) {
     fate.holder = null;
-    fate.finished = fate.deliveries >= rules.deliveryLimit();
+    if (fate.deliveries >= rules.deliveryLimit()) {
+      giveUp(fate);
+    }
+  }
+
+  private void giveUp(Fate fate) {
+    finish(fate);
+    fate.owedALetter = !rules.deadLetterTopic().isEmpty();
+  }
+
+  private void sendLetters() {
+    List<DeadLetter> letters = window.deadLetters(1 + random.nextInt(10), rules);
+    for (DeadLetter letter : letters) {
+      assertThat(records.get(letter.offset()).owedALetter).isTrue();
+      records.get(letter.offset()).owedALetter = false;
+    }
+    window.archive(letters);
   }
 
   private void finish(Fate fate) {

@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.freshet.server.sharestate.StateBatch;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.Test;
 
@@ -19,7 +20,7 @@ class WindowTest {
   private static final Holder ANN = new Holder("User:a", "g", "m");
   private static final Holder BOB = new Holder("User:b", "g", "m");
 
-  private DeliveryRules rules = new DeliveryRules(1000, 5, 100, true, false, "latest");
+  private DeliveryRules rules = new DeliveryRules(1000, 5, 100, true, false, "latest", "", false);
   private Window window = new Window(0, List.of());
   private List<LogBatch> log = List.of(batch(0, 9), batch(10, 19), batch(20, 199));
   private long nowMs;
@@ -52,6 +53,19 @@ class WindowTest {
   }
 
   @Test
+  void recordsThatAreAlikeTakeNoMemoryEach() {
+    log = LongStream.range(0, 100).mapToObj(offset -> batch(offset, offset)).toList();
+    acquire(ANN, 100, false);
+
+    for (long offset = 1; offset < 100; offset++) {
+      acknowledge(ANN, offset, offset, ACCEPT);
+      window.takeChanges();
+    }
+
+    assertThat(window.snapshot()).hasSizeLessThan(20);
+  }
+
+  @Test
   void acknowledgementsOfWhichOneIsWrongChangeNothing() {
     acquire(ANN, 10, true);
     acquire(BOB, 10, true);
@@ -77,7 +91,7 @@ class WindowTest {
 
   @Test
   void recordsNearTheirLimitTravelInEverSmallerCompany() {
-    rules = new DeliveryRules(1000, 10, 2000, true, false, "latest");
+    rules = new DeliveryRules(1000, 10, 2000, true, false, "latest", "", false);
     log = List.of(batch(0, 511), batch(512, 600));
     List<Integer> sizes = new ArrayList<>();
 

@@ -1,0 +1,2 @@
+/** How share groups get their records and settle them. */
+package dev.freshet.compat.delivery;
