@@ -17,6 +17,7 @@ enum Workload {
   LATENCY(Section.STEADY),
   COMMIT(Section.STEADY),
   TRANSACTIONS(Section.STEADY),
+  SHARE(Section.STEADY),
   PERF_TEST(Section.STEADY),
   COLD_REPLAY(Section.STEADY),
   MEMORY(Section.STEADY),
@@ -87,6 +88,7 @@ enum Workload {
       case LATENCY -> StockClientWorkloads.latency(trials);
       case COMMIT -> StockClientWorkloads.commit(trials);
       case TRANSACTIONS -> TransactionWorkload.run(trials);
+      case SHARE -> ShareWorkload.run(trials);
       case PERF_TEST -> PerfTestWorkload.run(trials);
       case COLD_REPLAY -> ColdReplayWorkload.run(trials);
       case MEMORY -> MemoryWorkload.run(trials);

@@ -200,19 +200,10 @@ class AlterConfigsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"preallocate", "errors.deadletterqueue.group.enable"})
+  @ValueSource(strings = {"preallocate", "remote.storage.enable"})
   @Differs("config-refused")
   void aTopicConfigThatWouldNotActIsRefused(String key, BrokerProcess broker) {
     assertThat(Resource.newTopic(broker, Map.of()).change(op(SET, key, "true")))
-        .isEqualTo(Errors.INVALID_CONFIG);
-  }
-
-  @ParameterizedTest
-  @ValueSource(
-      strings = {"errors.deadletterqueue.topic.name", "errors.deadletterqueue.copy.record.enable"})
-  @Differs("config-refused")
-  void aGroupConfigThatWouldNotActIsRefused(String key, BrokerProcess broker) {
-    assertThat(Resource.newGroup(broker).change(op(SET, key, "true")))
         .isEqualTo(Errors.INVALID_CONFIG);
   }
 

@@ -1,10 +1,8 @@
 package dev.freshet.server.config;
 
-import static dev.freshet.server.config.Setting.Trait.DEFAULT_ONLY;
 import static dev.freshet.server.config.Setting.Trait.HIDDEN;
 import static dev.freshet.server.config.Types.FLAG;
 import static dev.freshet.server.config.Types.LIST;
-import static dev.freshet.server.config.Types.TEXT;
 import static dev.freshet.server.config.Types.ints;
 import static dev.freshet.server.config.Types.longs;
 import static dev.freshet.server.config.Types.oneOf;
@@ -69,16 +67,14 @@ public final class GroupSettings {
         "Whether a member may renew its hold on a record.");
     TABLE.add(
         "errors.deadletterqueue.topic.name",
-        TEXT,
+        new UserTopic(),
         "",
-        "There are no dead-letter topics.",
-        DEFAULT_ONLY);
+        "The topic for records that cannot be delivered.");
     TABLE.add(
         "errors.deadletterqueue.copy.record.enable",
         FLAG,
         false,
-        "There are no dead-letter topics.",
-        DEFAULT_ONLY);
+        "Whether a dead letter holds the record itself.");
     TABLE.add("streams.assignor.name", oneOf("sticky"), "sticky", "The assignor of tasks.");
     TABLE.add(
         "streams.initial.rebalance.delay.ms",
@@ -175,6 +171,22 @@ public final class GroupSettings {
       } catch (DateTimeParseException e) {
         return null;
       }
+    }
+  }
+
+  private static final class UserTopic extends ValueType<String> {
+    UserTopic() {
+      super(Kind.STRING);
+    }
+
+    @Override
+    public String expected() {
+      return "a topic name that does not start with two underscores";
+    }
+
+    @Override
+    @Nullable String read(String text) {
+      return text.startsWith("__") ? null : text;
     }
   }
 }

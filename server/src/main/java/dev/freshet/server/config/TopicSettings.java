@@ -225,6 +225,12 @@ public final class TopicSettings {
           new ThrottledReplicas(),
           List.of(),
           "The replicas that, as followers, keep to `follower.replication.throttled.rate`.");
+  public static final Setting<Boolean> TAKES_DEAD_LETTERS =
+      TABLE.add(
+          "errors.deadletterqueue.group.enable",
+          FLAG,
+          false,
+          "Whether share groups may send their dead letters to the topic.");
 
   // No code reads these: they are refused, or have nothing to act on.
   static {
@@ -234,12 +240,6 @@ public final class TopicSettings {
         FLAG,
         false,
         "Segment files are never made at full size in advance.",
-        DEFAULT_ONLY);
-    TABLE.add(
-        "errors.deadletterqueue.group.enable",
-        FLAG,
-        false,
-        "There are no dead-letter topics.",
         DEFAULT_ONLY);
     TABLE.add("remote.storage.enable", FLAG, false, "There is no remote storage.", DEFAULT_ONLY);
     TABLE.add("remote.log.copy.disable", FLAG, false, REMOTE);

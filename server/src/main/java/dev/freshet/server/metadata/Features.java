@@ -26,8 +26,7 @@ public final class Features {
           new Feature("metadata.version", (short) 33),
           new Feature("group.version", (short) 1),
           new Feature("transaction.version", (short) 2),
-          // Level 2 would promise dead-letter topics.
-          new Feature("share.version", (short) 1),
+          new Feature("share.version", (short) 2),
           new Feature("streams.version", (short) 1),
           new Feature("eligible.leader.replicas.version", (short) 1),
           // The quorum is not KRaft.
