@@ -121,7 +121,7 @@ final class OffsetChangeHandlers {
     var result = notDeleted(name, Errors.UNKNOWN_TOPIC_OR_PARTITION);
     return id.equals(Uuid.ZERO_UUID)
         ? result
-        : result.setErrorMessage("There is no offset information to delete.");
+        : result.setErrorMessage("The group has no offsets in this topic.");
   }
 
   static DeleteShareGroupOffsetsResponseTopic notDeleted(String name, Errors error) {

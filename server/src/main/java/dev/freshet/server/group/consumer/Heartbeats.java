@@ -164,11 +164,10 @@ final class Heartbeats {
     if (error != Errors.NONE || member == null || member.isClassic()) {
       throw new Refusal(
           Errors.UNKNOWN_MEMBER_ID,
-          "Member "
-              + ConfigException.printable(request.memberId())
-              + " is not a member of group "
-              + ConfigException.printable(group.id)
-              + ".");
+          "Group %s has no member %s."
+              .formatted(
+                  ConfigException.printable(group.id),
+                  ConfigException.printable(request.memberId())));
     }
     return member;
   }

@@ -56,7 +56,7 @@ final class Membership {
     if (group.size() >= maxSize) {
       throw new Refusal(
           Errors.GROUP_MAX_SIZE_REACHED,
-          "The consumer group has reached its maximum capacity of " + maxSize + " members.");
+          "The group is full: group.consumer.max.size is " + maxSize + ".");
     }
     if (!effects.admits(Demand.NEW_MEMBER)) {
       throw Refusal.noMemory();

@@ -41,8 +41,8 @@ final class ShareHeartbeats {
     if (member == null && !joins) {
       throw new Refusal(
           Errors.UNKNOWN_MEMBER_ID,
-          "Member %s is not a member of group %s."
-              .formatted(printable(request.memberId()), printable(group.id)));
+          "Group %s has no member %s."
+              .formatted(printable(group.id), printable(request.memberId())));
     }
     if (member == null) {
       member = admit(group, request);
@@ -60,7 +60,7 @@ final class ShareHeartbeats {
     if (group.members.size() >= maxSize) {
       throw new Refusal(
           Errors.GROUP_MAX_SIZE_REACHED,
-          "The share group has reached its maximum capacity of " + maxSize + " members.");
+          "The group is full: group.share.max.size is " + maxSize + ".");
     }
     ledger.requireMemoryFor(group.id);
     ledger.write(
