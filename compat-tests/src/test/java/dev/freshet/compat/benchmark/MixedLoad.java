@@ -64,7 +64,7 @@ final class MixedLoad implements AutoCloseable {
     background.repeat(Duration.ofMillis(250), this::write);
     background.repeat(Duration.ofMillis(100), turn -> read());
     background.repeat(Duration.ofSeconds(1), this::visitAsGroup);
-    background.repeat(Duration.ofSeconds(1), this::visitAsShareGroup);
+    background.repeat(Duration.ofSeconds(5), this::visitAsShareGroup);
     background.repeat(Duration.ofSeconds(1), this::transact);
     background.repeat(Duration.ofSeconds(1), this::useTopicOnce);
     background.repeat(Duration.ofMillis(100), this::hangUp);
