@@ -217,7 +217,7 @@ public final class SharePartition {
       end(Errors.FENCED_STATE_EPOCH);
       return completedFuture(Errors.NONE);
     }
-    alarm.ringBy(nowMs + IDLE_MS);
+    alarm.ringBy((nowMs - lastUseMs < IDLE_MS ? lastUseMs : nowMs) + IDLE_MS);
     CompletableFuture<Errors> written = publish(now, false);
     sendLetters();
     return written;

@@ -23,10 +23,13 @@ final class StateCodec implements RecordCodec<StateRecord> {
   private static final int COUNT_TAG = 0;
   private static final int NO_TAGS = 0;
 
-  /** Only a new share partition adds to the state, so lack of memory stops none that exists. */
+  /**
+   * Only a new share partition adds to the state, so lack of memory stops none that exists. The
+   * size includes what a leader holds of one.
+   */
   @Override
   public int heapBytes(StateRecord record, int storedBytes) {
-    return record instanceof Snapshot ? 600 + 2 * record.key().groupId().length() : 0;
+    return record instanceof Snapshot ? 1500 + 2 * record.key().groupId().length() : 0;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.freshet.server.sharestate;
 
+import dev.freshet.server.coordinator.Demand;
 import dev.freshet.server.coordinator.Effects;
 import dev.freshet.server.coordinator.StateMachine;
 import dev.freshet.server.sharestate.StateCall.Initialize;
@@ -163,6 +164,9 @@ final class StateTable implements StateMachine<StateRecord> {
   }
 
   private StoredState store(StateRecord record) {
-    return effects.write(List.of(record)) ? StoredState.DONE : TOO_LARGE;
+    if (effects.write(List.of(record))) {
+      return StoredState.DONE;
+    }
+    return effects.admits(Demand.GROWTH) ? TOO_LARGE : StoredState.failed(Errors.POLICY_VIOLATION);
   }
 }
