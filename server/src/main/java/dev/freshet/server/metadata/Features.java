@@ -12,7 +12,7 @@ import org.apache.kafka.common.message.ApiVersionsResponseData.SupportedFeatureK
  */
 public final class Features {
   /** Clients keep the levels of the highest epoch that they have seen: raise it with any level. */
-  private static final long EPOCH = 5;
+  private static final long EPOCH = 6;
 
   private static final int FIRST_VERSION_WITH_LEVEL_ZERO = 4;
 
@@ -29,8 +29,8 @@ public final class Features {
           new Feature("share.version", (short) 2),
           new Feature("streams.version", (short) 1),
           new Feature("eligible.leader.replicas.version", (short) 1),
-          // The quorum is not KRaft.
-          new Feature("kraft.version", (short) 0));
+          // The quorum is not KRaft, but this level is how tools tell that voters can be changed.
+          new Feature("kraft.version", (short) 1));
 
   private Features() {}
 
