@@ -81,7 +81,6 @@ class DeadLetterTest extends OneQueue {
   }
 
   @Test
-  @Differs("dead-letters-kept")
   void aRecordThatIsTooLargeForTheTopicStillGetsALetter() {
     var configs = Map.of(ENABLE, "true", "max.message.bytes", "2000");
     Topic letters = broker.createTopic(Names.unique("dlq.jobs"), 1, configs);

@@ -34,6 +34,7 @@ class LimitsTest {
   private final BrokerProcess broker =
       BrokerProcess.create()
           .set("group.share.max.share.sessions", 2)
+          .set("group.share.max.size", 2)
           .set("group.share.min.record.lock.duration.ms", 1000)
           .set("log.cleaner.backoff.ms", 50);
   private Admin admin;

@@ -87,8 +87,11 @@ final class SliceBatches {
   }
 
   private boolean isDeliverable(RecordBatch header) {
-    if (header.isControl() || header.recordCount() == 0) {
+    if (header.recordCount() == 0) {
       return false;
+    }
+    if (header.isControl()) {
+      return true; // Clients report a marker as a gap, and applications see that acknowledgement.
     }
     TreeMap<Long, Long> own = header.isTransactional() ? aborts.get(header.producerId()) : null;
     Map.Entry<Long, Long> abort = own == null ? null : own.floorEntry(header.baseOffset());
