@@ -11,8 +11,14 @@ public enum Demand {
   /** Another member of a group that exists. */
   NEW_MEMBER(7, "new ids and new members"),
 
-  /** Any write that leaves more stored than there was. */
-  GROWTH(8, "whatever would add to it");
+  /** One more entry, such as an offset for another partition. */
+  GROWTH(8, "new ids, new members and new entries"),
+
+  /**
+   * What admitted clients need to go on: a rebalance, or a transaction. It draws on a reserve
+   * beyond the budget, which a flood of newcomers cannot reach.
+   */
+  UPKEEP(9, "whatever would add to it");
 
   /** How much of the budget may be in use. */
   final int eighths;

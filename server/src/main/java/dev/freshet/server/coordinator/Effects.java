@@ -12,7 +12,7 @@ public interface Effects<R> {
    * Applies records and queues them for the log, where they land together or not at all.
    *
    * @return false, with nothing changed, if they are too large for one batch, or would add to a
-   *     state that has no memory for {@link Demand#GROWTH}
+   *     state that has no memory for their {@linkplain RecordCodec#demandOfNew demand}
    */
   boolean write(List<? extends R> records);
 

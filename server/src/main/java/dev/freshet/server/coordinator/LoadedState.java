@@ -235,14 +235,19 @@ final class LoadedState<R, S extends StateMachine<R>> implements Effects<R> {
     long[] keys = new long[records.size()];
     int[] sizes = new int[records.size()];
     long growthBytes = 0;
+    Demand demand = Demand.UPKEEP;
     for (int i = 0; i < keys.length; i++) {
       byte[] key = encoded.get(i).key();
       byte[] value = encoded.get(i).value();
       keys[i] = Footprint.hashOf(ByteBuffer.wrap(key));
       sizes[i] = value == null ? 0 : codec.heapBytes(records.get(i), key.length + value.length);
-      growthBytes += sizes[i] - (producer == null ? footprint.bytesOf(keys[i]) : 0);
+      int oldBytes = footprint.bytesOf(keys[i]);
+      growthBytes += sizes[i] - (producer == null ? oldBytes : 0);
+      if (value != null && oldBytes == 0 && demand == Demand.UPKEEP) {
+        demand = codec.demandOfNew(records.get(i));
+      }
     }
-    if ((growthBytes > 0 && !budget.admits(Demand.GROWTH)) || !journal.add(encoded, producer)) {
+    if ((growthBytes > 0 && !budget.admits(demand)) || !journal.add(encoded, producer)) {
       return false;
     }
     for (int i = 0; i < keys.length; i++) {

@@ -17,4 +17,9 @@ public interface RecordCodec<R> {
   default int heapBytes(R record, int storedBytes) {
     return 200 + 2 * storedBytes;
   }
+
+  /** What a record asks for if its key is new. One that replaces another is always upkeep. */
+  default Demand demandOfNew(R record) {
+    return Demand.GROWTH;
+  }
 }

@@ -26,22 +26,26 @@ final class StateBudgetTest {
     write("a", 5);
     assertThat(admitted()).containsExactly(Demand.values());
     write("b", 1);
-    assertThat(admitted()).containsExactly(Demand.NEW_MEMBER, Demand.GROWTH);
+    assertThat(admitted()).containsExactly(Demand.NEW_MEMBER, Demand.GROWTH, Demand.UPKEEP);
     write("b", 2);
-    assertThat(admitted()).containsExactly(Demand.GROWTH);
+    assertThat(admitted()).containsExactly(Demand.GROWTH, Demand.UPKEEP);
     write("c", 1);
+    assertThat(admitted()).containsExactly(Demand.UPKEEP);
+    write("c", 2);
     assertThat(admitted()).isEmpty();
   }
 
   @Test
-  void aFullStateTakesWhatDoesNotAddToIt() {
+  void aFullStateLetsItsEntriesGrowIntoTheReserveAndThenTakesWhatAddsNothing() {
     write("a", 4);
     write("b", 4);
 
     assertThat(write("c", 1)).isFalse();
-    assertThat(write("a", 5)).isFalse();
-    assertThat(log.records()).hasSize(2);
-    assertThat(write("a", 4)).isTrue();
+    assertThat(write("a", 5)).isTrue();
+    assertThat(write("a", 6)).isFalse();
+    assertThat(log.records()).hasSize(3);
+
+    assertThat(write("a", 5)).isTrue();
     assertThat(write("b", 0)).isTrue();
     assertThat(admitted()).containsExactly(Demand.values());
   }
@@ -55,7 +59,7 @@ final class StateBudgetTest {
     write("c", 0);
 
     coordinator = coordinatorWithRoomFor(8);
-    assertThat(admitted()).containsExactly(Demand.GROWTH);
+    assertThat(admitted()).containsExactly(Demand.GROWTH, Demand.UPKEEP);
     coordinator = coordinatorWithRoomFor(0);
     assertThat(admitted()).isEmpty();
     assertThat(write("b", 4)).isTrue();
@@ -69,7 +73,7 @@ final class StateBudgetTest {
           effects.hold(2);
           return true;
         });
-    assertThat(admitted()).containsExactly(Demand.GROWTH);
+    assertThat(admitted()).containsExactly(Demand.GROWTH, Demand.UPKEEP);
 
     log.failNextAppend(Errors.KAFKA_STORAGE_ERROR);
     write("a", 5);
@@ -88,7 +92,7 @@ final class StateBudgetTest {
       use(
           effects ->
               effects.writeMarker(new TransactionEnd(PRODUCER, new Marker(commit, 0), false)));
-      assertThat(admitted()).hasSize(commit ? 2 : 3);
+      assertThat(admitted()).hasSize(commit ? 3 : 4);
     }
   }
 

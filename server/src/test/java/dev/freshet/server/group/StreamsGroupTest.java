@@ -18,6 +18,25 @@ import org.junit.jupiter.api.Test;
 /** How tasks reach the members of a streams group, and what else those are told. */
 class StreamsGroupTest extends StreamsScript {
   @Test
+  void aThreadThatMovesToAnotherProcessLeavesItWithOneCopyOfEachTask() {
+    configure("streams.num.standby.replicas", 1);
+    StreamThread first = thread("a");
+    StreamThread second = thread("b");
+    settle();
+
+    second.processId = "a";
+    second.heartbeat();
+    second.obey();
+    first.heartbeat();
+    first.obey();
+    settle();
+
+    assertThat(threads).allMatch(thread -> thread.running.standby().isEmpty());
+    assertThat(threads).allMatch(thread -> thread.running.active().size() == 2);
+    assertThat(described().state()).isEqualTo("Stable");
+  }
+
+  @Test
   void aTaskMovesOnlyOnceItsOwnerReportsItGone() {
     StreamThread first = thread("a");
     assertThat(first.heartbeat().tasks().active()).isEqualTo(tasks(0, 1, 2, 3));

@@ -105,6 +105,19 @@ class StreamsOffsetsTest extends StreamsScript {
     assertTypeAfterCompaction("streams");
   }
 
+  @Test
+  void aClassicJoinThatIsRefusedLeavesAnEmptyGroupAsItIs() {
+    StreamThread thread = thread("a");
+    thread.heartbeat();
+    thread.leave(-1);
+    var client = new Client();
+    client.sessionMs = 1;
+
+    assertThat(now(client.join().joined).error()).isEqualTo(Errors.INVALID_SESSION_TIMEOUT);
+
+    assertThat(described().state()).isEqualTo("Empty");
+  }
+
   private void assertTypeAfterCompaction(String type) {
     compact(true);
     restart();

@@ -106,7 +106,7 @@ abstract class StreamsScript extends GroupScript {
   /** A member that starts new tasks at once, and stops others only when it obeys. */
   final class StreamThread {
     final String id;
-    final String processId;
+    String processId;
     String instanceId;
     Endpoint endpoint;
     Map<String, String> tags = Map.of();
@@ -183,7 +183,7 @@ abstract class StreamsScript extends GroupScript {
                   "client",
                   "/host",
                   joins ? REBALANCE_MS : -1,
-                  joins ? processId : null,
+                  processId,
                   joins ? endpoint : null,
                   joins ? tags : null),
               joins ? topology : null,

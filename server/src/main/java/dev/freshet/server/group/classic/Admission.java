@@ -7,6 +7,7 @@ import dev.freshet.server.group.record.GroupRecord;
 import dev.freshet.server.group.record.GroupRecordCodec;
 import dev.freshet.server.group.registry.Group;
 import dev.freshet.server.group.registry.GroupRegistry;
+import dev.freshet.server.group.registry.Refusal;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -109,7 +110,7 @@ final class Admission {
     return member == null
         ? groups.admitsMemberOf(group.id)
         : request.profile().heapBytes() <= member.profile.heapBytes()
-            || effects.admits(Demand.GROWTH);
+            || effects.admits(Demand.UPKEEP);
   }
 
   private static @Nullable Member formerSelf(ClassicGroup group, JoinRequest request) {
@@ -201,7 +202,7 @@ final class Admission {
     } else {
       replace(group, member, old);
       rebalancer.startSession(group, old);
-      reply.send(JoinResult.failed(Errors.UNKNOWN_SERVER_ERROR, ""));
+      reply.send(JoinResult.failed(Refusal.notStored(effects).error, ""));
     }
   }
 

@@ -42,7 +42,7 @@ final class Rebalancer {
   void assign(ClassicGroup group, Map<String, byte[]> assignments) {
     if (group.settle(member -> assignments.getOrDefault(member.id, Member.NO_BYTES))) {
       answerSyncs(group, group::syncResult);
-    } else if (!effects.admits(Demand.GROWTH)) {
+    } else if (!effects.admits(Demand.UPKEEP)) {
       answerSyncs(group, member -> SyncResult.failed(Errors.POLICY_VIOLATION));
       rebalance(group);
     } else {

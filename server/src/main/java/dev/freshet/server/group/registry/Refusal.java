@@ -23,7 +23,7 @@ public final class Refusal extends Exception {
 
   /** For a write that was turned down. */
   public static Refusal notStored(Effects<?> effects) {
-    return effects.admits(Demand.GROWTH) ? tooLarge() : noMemory();
+    return effects.admits(Demand.UPKEEP) ? tooLarge() : noMemory();
   }
 
   private static Refusal tooLarge() {

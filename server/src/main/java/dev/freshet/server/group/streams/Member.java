@@ -1,11 +1,10 @@
 package dev.freshet.server.group.streams;
 
+import dev.freshet.server.coordinator.Effects;
 import dev.freshet.server.group.record.StreamsMember;
 import dev.freshet.server.group.record.TaskHoldings;
-import dev.freshet.server.group.record.TaskId;
 import dev.freshet.server.group.record.Tasks;
 import dev.freshet.server.runtime.Clock;
-import java.util.Map;
 
 /** One member of a streams group. Only {@link StreamsGroup#apply} changes what is stored of it. */
 final class Member {
@@ -14,10 +13,10 @@ final class Member {
   TaskHoldings holdings = TaskHoldings.NONE;
   Tasks target = Tasks.NONE;
 
-  /** How far the state on its disk has come, and how far it could, as last reported. Not stored. */
-  Map<TaskId, Long> offsets = Map.of();
+  /** How far the state on its disk has come, and how far it could. */
+  final ReportedOffsets offsets = new ReportedOffsets();
 
-  Map<TaskId, Long> endOffsets = Map.of();
+  final ReportedOffsets endOffsets = new ReportedOffsets();
 
   /** In session time. */
   long expiresAtMs = Long.MAX_VALUE;
@@ -31,7 +30,10 @@ final class Member {
     this.id = id;
   }
 
-  void stopTimers() {
+  /** Ends its timers and gives back its memory, once it is no member any more. */
+  void retire(Effects<?> effects) {
+    offsets.clear(effects);
+    endOffsets.clear(effects);
     sessionTimer.cancel();
     revocationTimer.cancel();
   }

@@ -58,7 +58,7 @@ final class Roll {
               group.id, memberId, TaskReconciliation.vacated(former.holdings, Holdings.JOINING)));
     }
     store(group, former, records, metadata);
-    former.stopTimers();
+    former.retire(effects);
     return touch(group, memberId);
   }
 
@@ -85,7 +85,7 @@ final class Roll {
       records.add(new TargetEpoch(group.id, next.epoch(), effects.wallMs()));
     }
     write(records);
-    member.stopTimers();
+    member.retire(effects);
     if (group.isEmpty()) {
       group.shutdownBy = null;
     }

@@ -21,11 +21,13 @@ import org.jspecify.annotations.Nullable;
 /** The streams groups of one coordinator partition. Owned by that partition's executor. */
 public final class StreamsGroups {
   private final GroupTools tools;
+  private final ClassicGroups classic;
   private final Roll roll;
   private final StreamsHeartbeats heartbeats;
 
   public StreamsGroups(GroupTools tools, ClassicGroups classic) {
     this.tools = tools;
+    this.classic = classic;
     this.roll = new Roll(tools.effects());
     this.heartbeats = new StreamsHeartbeats(tools, classic, roll);
   }
@@ -82,8 +84,8 @@ public final class StreamsGroups {
                           each.metadata,
                           each.holdings,
                           each.target,
-                          each.offsets,
-                          each.endOffsets))
+                          each.offsets.byTask(),
+                          each.endOffsets.byTask()))
               .toList());
     } catch (Refusal e) {
       return StreamsGroupDescription.failed(e.error, e.getMessage());
@@ -98,6 +100,10 @@ public final class StreamsGroups {
     StreamsGroup group = find(request.groupId());
     if (group == null) {
       return Errors.NONE;
+    }
+    Errors flaw = classic.checkAlone(request);
+    if (flaw != Errors.NONE) {
+      return flaw;
     }
     if (!group.isEmpty()) {
       return Errors.INCONSISTENT_GROUP_PROTOCOL;

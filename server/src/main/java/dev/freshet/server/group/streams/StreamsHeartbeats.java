@@ -23,7 +23,6 @@ import dev.freshet.server.group.registry.Refusal;
 import dev.freshet.server.group.streams.Status.Code;
 import dev.freshet.server.group.streams.StreamsAnswer.Orders;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.protocol.Errors;
@@ -65,11 +64,8 @@ final class StreamsHeartbeats {
     }
     checkEpoch(member.holdings, request);
     checkOwned(group, member, request.owned());
-    StreamsMember metadata = request.appliedTo(member.metadata);
-    if (!metadata.processId().equals(member.metadata.processId())) {
-      throw new Refusal(Errors.INVALID_REQUEST, "A member cannot move to another process.");
-    }
-    return advance(group, roll.enter(group, member.id, metadata), request);
+    return advance(
+        group, roll.enter(group, member.id, request.appliedTo(member.metadata)), request);
   }
 
   StreamsGroup find(String groupId) throws Refusal {
@@ -150,8 +146,9 @@ final class StreamsHeartbeats {
   private Orders advance(StreamsGroup group, Member member, StreamsHeartbeat request)
       throws Refusal {
     noteShutdown(group, request);
-    member.offsets = ofTopology(group, request.offsets(), member.offsets);
-    member.endOffsets = ofTopology(group, request.endOffsets(), member.endOffsets);
+    Layout layout = group.circumstances().layout();
+    member.offsets.update(request.offsets(), layout, effects);
+    member.endOffsets.update(request.endOffsets(), layout, effects);
     TaskHoldings before = member.holdings;
     Status delay = planner.update(group);
     roll.reconcile(group, member, request.epoch(), request.owned());
@@ -237,18 +234,6 @@ final class StreamsHeartbeats {
     if (request.shutdown() && group.shutdownBy == null) {
       group.shutdownBy = request.memberId();
     }
-  }
-
-  /** Keeps only the offsets of tasks that exist, which bounds what a member can have kept. */
-  private static Map<TaskId, Long> ofTopology(
-      StreamsGroup group, @Nullable Map<TaskId, Long> reported, Map<TaskId, Long> otherwise) {
-    if (reported == null) {
-      return otherwise;
-    }
-    Layout layout = group.circumstances().layout();
-    Map<TaskId, Long> kept = new HashMap<>(reported);
-    kept.keySet().removeIf(task -> !layout.has(task));
-    return kept;
   }
 
   private static Member identify(StreamsGroup group, StreamsHeartbeat request) throws Refusal {

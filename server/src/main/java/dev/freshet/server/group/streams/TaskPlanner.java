@@ -73,7 +73,10 @@ final class TaskPlanner {
             .map(
                 member ->
                     new Candidate(
-                        member.id, member.metadata.processId(), member.target, member.offsets))
+                        member.id,
+                        member.metadata.processId(),
+                        member.target,
+                        member.offsets.byTask()))
             .toList();
     Map<String, Tasks> targets =
         StickyAssignment.compute(
