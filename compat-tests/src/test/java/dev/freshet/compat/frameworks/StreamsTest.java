@@ -107,9 +107,7 @@ class StreamsTest {
       assertThat(String.join("\n", instance.output()))
           .contains(
               "TopologyException",
-              protocol.equals("classic")
-                  ? "Topics not co-partitioned"
-                  : "do not have the same number of partitions")
+              protocol.equals("classic") ? "Topics not co-partitioned" : "Invalid topology")
           .contains("orders=2", "payments=3");
     }
     assertThat(results()).isEmpty();

@@ -1,6 +1,7 @@
 package dev.freshet.compat.groups;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.freshet.compat.harness.Differs;
@@ -12,6 +13,7 @@ import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
 import org.apache.kafka.common.message.JoinGroupResponseData;
@@ -164,6 +166,25 @@ class StreamsGroupTest extends OneConsumerGroup {
 
     assertThat(RawStreamThread.statuses(thread.heartbeat()))
         .doesNotContain(Status.MISSING_CLIENT_TAGS);
+  }
+
+  @Test
+  void aRepeatedTagIsRefused() {
+    assertThatThrownBy(() -> configure("streams.rack.aware.assignment.tags", "zone,zone"))
+        .hasCauseInstanceOf(InvalidConfigurationException.class);
+  }
+
+  @Test
+  void aMemberMayNameAnotherProcessWithoutJoiningAgain() {
+    RawStreamThread thread = thread();
+    thread.settleAt(4, 0);
+
+    StreamsGroupHeartbeatResponseData answer = group.call(thread.next().setProcessId("other"), 1);
+
+    assertError(answer.errorCode(), Errors.NONE);
+    DescribedGroup described = describe(1);
+    assertThat(described.members().get(0).processId()).isEqualTo("other");
+    assertThat(described.groupEpoch()).isGreaterThan(thread.epoch);
   }
 
   @Test

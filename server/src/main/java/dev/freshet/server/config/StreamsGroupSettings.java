@@ -10,6 +10,7 @@ import static dev.freshet.server.config.Types.oneOf;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The broker settings of streams groups. {@link BrokerSettings} lists them. */
 public final class StreamsGroupSettings {
@@ -54,7 +55,7 @@ public final class StreamsGroupSettings {
   private static final Setting<List<String>> TAGS =
       TABLE.add(
           "group.streams.rack.aware.assignment.tags",
-          LIST,
+          new Tags(),
           List.of(),
           "The client tags whose absence a member is warned of. They do not steer the assignment.");
   private static final Setting<Integer> OFFSET_INTERVAL =
@@ -160,5 +161,25 @@ public final class StreamsGroupSettings {
 
   private static String groupConfigName(Setting<?> setting) {
     return setting.name().substring("group.".length());
+  }
+
+  /** A list in which, unlike in others, a repeated item is a mistake. */
+  static final class Tags extends ValueType<List<String>> {
+    Tags() {
+      super(Kind.LIST);
+    }
+
+    @Override
+    public String expected() {
+      return "a comma-separated list with no empty or repeated item";
+    }
+
+    @Override
+    @Nullable List<String> read(String text) {
+      List<String> tags = LIST.read(text);
+      return tags == null || tags.isEmpty() || tags.size() == text.split(",", -1).length
+          ? tags
+          : null;
+    }
   }
 }

@@ -37,6 +37,7 @@ class StreamsGroupSettingsTest {
   @CsvSource({
     "streams.num.standby.replicas, 3",
     "streams.num.warmup.replicas, 21",
+    "streams.rack.aware.assignment.tags, 'zone, rack,zone'",
     "streams.task.offset.interval.ms, 14999",
     "streams.session.timeout.ms, 60001"
   })

@@ -32,9 +32,6 @@ final class HeartbeatReader {
   /** Subtopologies, topic names, configs and members of copartition groups together. */
   private static final int MAX_TOPOLOGY_ENTRIES = 100_000;
 
-  /** Tasks, offsets and tags together. */
-  private static final int MAX_MEMBER_ENTRIES = 1_000_000;
-
   private HeartbeatReader() {}
 
   static StreamsHeartbeat read(Call call, StreamsGroupHeartbeatRequestData request) throws Refusal {
@@ -45,17 +42,6 @@ final class HeartbeatReader {
     if (!roles.isEmpty() && roles.size() < 3) {
       throw new Refusal(
           Errors.INVALID_REQUEST, "A member must report its tasks of all three roles, or of none.");
-    }
-    long entries =
-        Stream.<List<?>>of(request.taskOffsets(), request.taskEndOffsets(), request.clientTags())
-                .filter(Objects::nonNull)
-                .mapToLong(List::size)
-                .sum()
-            + roles.stream().flatMap(List::stream).mapToLong(ids -> ids.partitions().size()).sum();
-    if (entries > MAX_MEMBER_ENTRIES) {
-      throw new Refusal(
-          Errors.INVALID_REQUEST,
-          "A heartbeat can list " + MAX_MEMBER_ENTRIES + " tasks, offsets and tags at most.");
     }
     var endpoint = request.userEndpoint();
     var heartbeat =

@@ -48,7 +48,7 @@ final class InternalTopics {
       // Asks once more, for a line in the log.
       if (!denied.isEmpty() && !access.attempts(CREATE, TOPIC, denied.get(0))) {
         return CompletableFuture.completedFuture(
-            "Unauthorized to CREATE on topics " + Status.list(denied) + ".");
+            "This member needs the CREATE right on " + Status.list(denied) + ".");
       }
     }
     List<NewTopic> wanted =
@@ -86,6 +86,6 @@ final class InternalTopics {
         failures.add(wanted.get(i).name() + " (" + reason + ")");
       }
     }
-    return failures.isEmpty() ? "" : "Creation failed: " + Status.list(failures) + ".";
+    return failures.isEmpty() ? "" : "Could not make " + Status.list(failures) + ".";
   }
 }

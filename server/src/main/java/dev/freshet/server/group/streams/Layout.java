@@ -52,7 +52,7 @@ final class Layout {
             ? fault
             : new Status(
                 Code.MISSING_INTERNAL_TOPICS,
-                "Internal topics are missing: "
+                "The group waits for its internal topics "
                     + Status.list(missing.stream().map(InternalTopic::name).toList()));
   }
 
@@ -110,7 +110,8 @@ final class Layout {
             .toList();
     if (!absent.isEmpty()) {
       return new Status(
-          Code.MISSING_SOURCE_TOPICS, "Source topics " + Status.list(absent) + " are missing.");
+          Code.MISSING_SOURCE_TOPICS,
+          "The topology reads " + Status.list(absent) + ", which must be created first");
     }
     wanted.putAll(RepartitionCounts.of(topology, this::partitionCount));
     for (Subtopology subtopology : topology.subtopologies()) {
@@ -138,8 +139,7 @@ final class Layout {
 
   /**
    * Gives joined topics one partition count: that of the sources, or else of the repartition topics
-   * that have their own, or else the greatest. The faults are worded as Streams words them under
-   * the classic protocol, since applications look for that.
+   * that have their own, or else the greatest.
    */
   private @Nullable String align(Subtopology subtopology, Copartition joined) {
     List<InternalTopic> internal =
@@ -156,12 +156,11 @@ final class Layout {
           .forEach(topic -> given.put(topic.name(), topic.partitions()));
     }
     if (new HashSet<>(given.values()).size() > 1) {
-      return "Following topics do not have the same number of partitions: ["
+      return "Topics that are joined need equal partition counts, but have "
           + given.entrySet().stream()
               .limit(MAX_LISTED_COUNTS)
               .map(Object::toString)
-              .collect(Collectors.joining(", ", "{", "}"))
-          + "]";
+              .collect(Collectors.joining(", "));
     }
     int count =
         given.isEmpty()
@@ -169,6 +168,7 @@ final class Layout {
             : given.values().iterator().next();
     for (InternalTopic topic : internal) {
       if (topic.partitions() > 0 && topic.partitions() != count) {
+        // In Kafka's words, which its KStreamRepartitionIntegrationTest looks for.
         return "Number of partitions [%d] of repartition topic [%s] doesn't match number of partitions [%d] of the source topic."
             .formatted(topic.partitions(), topic.name(), count);
       }
