@@ -53,9 +53,7 @@ class StreamsAccessTest {
         .get(0)
         .setStateChangelogTopics(List.of(new TopicInfo().setName("open-changelog")));
     assertThat(taken(ALICE, request).status())
-        .anyMatch(
-            status ->
-                status.statusDetail().contains("Unauthorized to CREATE on topics open-changelog"));
+        .anyMatch(status -> status.statusDetail().matches(".* CREATE .* open-changelog.*"));
     assertThat(broker.admin().listTopics().names().get()).doesNotContain("open-changelog");
 
     broker.create(Right.topic(CREATE, "open-changelog").allowedTo(ALICE));

@@ -2,7 +2,6 @@ package dev.freshet.server.config;
 
 import static dev.freshet.server.config.Setting.Trait.HIDDEN;
 import static dev.freshet.server.config.Types.FLAG;
-import static dev.freshet.server.config.Types.LIST;
 import static dev.freshet.server.config.Types.ints;
 import static dev.freshet.server.config.Types.longs;
 import static dev.freshet.server.config.Types.oneOf;
@@ -84,7 +83,7 @@ public final class GroupSettings {
     TABLE.add("streams.num.standby.replicas", ints(0), 0, "The standby copies of each task.");
     TABLE.add(
         "streams.rack.aware.assignment.tags",
-        LIST,
+        new StreamsGroupSettings.Tags(),
         List.of(),
         "The client tags whose absence a member is warned of.");
     TABLE.add(

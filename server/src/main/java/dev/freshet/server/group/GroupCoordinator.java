@@ -55,7 +55,6 @@ import org.jspecify.annotations.Nullable;
  * effect in the order in which they were made. Its futures never fail: errors are in the answers.
  */
 public final class GroupCoordinator implements AutoCloseable {
-  private static final int HEAP_SHARE = 4;
 
   private final Coordinator<GroupRecord, GroupState> coordinator;
   private final Sweeper sweeper;
@@ -66,14 +65,15 @@ public final class GroupCoordinator implements AutoCloseable {
       Supplier<ClusterView> views,
       BrokerConfig config,
       Environment environment,
-      Supplier<UUID> randomIds) {
+      Supplier<UUID> randomIds,
+      long heapBytes) {
     this.coordinator =
         new Coordinator<>(
             topic,
             new GroupRecordCodec(),
             effects -> new GroupState(effects, config, topicIds, views, randomIds),
             environment,
-            Runtime.getRuntime().maxMemory() / HEAP_SHARE);
+            heapBytes);
     this.sweeper =
         new Sweeper(
             coordinator,

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * do, so the coordinator never takes a new topic for a deleted one, nor sweeps too early.
  */
 final class TopicFollower implements MetadataListener, TopicIds {
+  private static final int HEAP_SHARE = 4;
+
   private final GroupCoordinator groups;
   private volatile MetadataImage image;
   private volatile ClusterView view;
@@ -37,7 +39,14 @@ final class TopicFollower implements MetadataListener, TopicIds {
         new InternalTopic(
             TopicNames.CONSUMER_OFFSETS, () -> this.image, partitions, peers, environment);
     this.groups =
-        new GroupCoordinator(topic, this, () -> view, image.brokerConfig(), environment, randomIds);
+        new GroupCoordinator(
+            topic,
+            this,
+            () -> view,
+            image.brokerConfig(),
+            environment,
+            randomIds,
+            Runtime.getRuntime().maxMemory() / HEAP_SHARE);
   }
 
   GroupCoordinator groups() {

@@ -72,7 +72,7 @@ final class Ledger {
   }
 
   private boolean warnUnless(boolean fits, String transactionalId) {
-    if (!fits && effects.admits(Demand.GROWTH)) {
+    if (!fits && effects.admits(Demand.UPKEEP)) {
       warnings.warn(
           "The state of transactional id "
               + transactionalId

@@ -201,7 +201,7 @@ final class TransactionState implements StateMachine<TransactionRecord> {
     Transaction next =
         current.including(claim.partitions(), claim.transactionV2(), effects.wallMs());
     if (!ledger.storeOpen(claim.transactionalId(), next)) {
-      return effects.admits(Demand.GROWTH) ? Errors.UNKNOWN_SERVER_ERROR : Errors.POLICY_VIOLATION;
+      return effects.admits(Demand.UPKEEP) ? Errors.UNKNOWN_SERVER_ERROR : Errors.POLICY_VIOLATION;
     }
     if (!open) {
       abortAfter(next.timeoutMs(), claim.transactionalId(), next);

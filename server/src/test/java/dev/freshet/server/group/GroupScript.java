@@ -55,6 +55,7 @@ abstract class GroupScript {
   private final Map<String, String> settings = new HashMap<>();
   private final List<Throwable> fatal = new ArrayList<>();
   private long lastId;
+  long heapBytes = Long.MAX_VALUE / 2;
   GroupCoordinator groups;
   FixedView view = new FixedView(Map.of(), Map.of(), new GroupTiming(SESSION_MS, 1000, 1000));
 
@@ -87,7 +88,8 @@ abstract class GroupScript {
               () -> view,
               BrokerConfig.parse(settings),
               new Environment(clock, pool, List.of(eventLoop), fatal::add),
-              () -> new UUID(0, ++lastId));
+              () -> new UUID(0, ++lastId),
+              heapBytes);
     } catch (ConfigException e) {
       throw new AssertionError(e);
     }

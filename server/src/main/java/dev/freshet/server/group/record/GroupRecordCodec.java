@@ -1,5 +1,6 @@
 package dev.freshet.server.group.record;
 
+import dev.freshet.server.coordinator.Demand;
 import dev.freshet.server.coordinator.EncodedRecord;
 import dev.freshet.server.coordinator.FieldWriter;
 import dev.freshet.server.coordinator.RecordCodec;
@@ -39,6 +40,12 @@ public final class GroupRecordCodec implements RecordCodec<GroupRecord> {
   public int heapBytes(GroupRecord record, int storedBytes) {
     return RecordCodec.super.heapBytes(record, storedBytes)
         + HEAP_BYTES_PER_ITEM * RecordItems.in(record);
+  }
+
+  /** A group's other records are for members, which were weighed when they joined. */
+  @Override
+  public Demand demandOfNew(GroupRecord record) {
+    return record instanceof OffsetCommitted ? Demand.GROWTH : Demand.UPKEEP;
   }
 
   @Override

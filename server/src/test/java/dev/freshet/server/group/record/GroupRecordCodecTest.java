@@ -20,7 +20,6 @@ import org.apache.kafka.coordinator.group.generated.GroupMetadataKey;
 import org.apache.kafka.coordinator.group.generated.GroupMetadataValue;
 import org.apache.kafka.coordinator.group.generated.OffsetCommitKey;
 import org.apache.kafka.coordinator.group.generated.OffsetCommitValue;
-import org.apache.kafka.coordinator.group.generated.ShareGroupMetadataKey;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -105,7 +104,7 @@ final class GroupRecordCodecTest {
 
   @Test
   void skipsAnUnknownTypeButNotAnUnknownVersion() {
-    assertThat(decode(key(new ShareGroupMetadataKey().setGroupId("g")), new byte[9])).isNull();
+    assertThat(decode(new byte[] {0, 99}, new byte[9])).isNull();
     assertThatThrownBy(() -> decode(OFFSET_KEY, new byte[] {0, 5}))
         .hasMessageContaining("version 5");
   }
