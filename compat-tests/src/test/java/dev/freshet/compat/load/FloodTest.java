@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.compat.harness.Batch;
 import dev.freshet.compat.harness.BrokerProcess;
+import dev.freshet.compat.harness.Differs;
 import dev.freshet.compat.harness.Eventually;
-import dev.freshet.compat.harness.FreshetOnly;
 import dev.freshet.compat.harness.GroupRequests;
 import dev.freshet.compat.harness.RawClient;
 import dev.freshet.compat.harness.Requests;
@@ -44,7 +44,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Each test asks a broker with a heap of 64 MB to remember more and more. Clients that were there
  * before are served throughout, and again after a restart.
  */
-@FreshetOnly
+@Differs("heap-shares")
 @Tag("heavy")
 class FloodTest {
   private static final int PARTITIONS = 100;
