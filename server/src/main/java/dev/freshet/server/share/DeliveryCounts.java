@@ -20,8 +20,11 @@ public final class DeliveryCounts {
     }
   }
 
-  void add(Acknowledgement each) {
-    requireNonNull(acknowledged.get(each.type())).add(each.lastOffset() - each.firstOffset() + 1);
+  /** Offsets below the start were done with already, and do not count again. */
+  void add(Acknowledgement each, long startOffset) {
+    long firstOffset = Math.max(each.firstOffset(), startOffset);
+    requireNonNull(acknowledged.get(each.type()))
+        .add(Math.max(0, each.lastOffset() - firstOffset + 1));
   }
 
   public long acknowledged(Acknowledgement.Type type) {

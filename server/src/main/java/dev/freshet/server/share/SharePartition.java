@@ -177,14 +177,15 @@ public final class SharePartition {
   public synchronized CompletableFuture<Verdict> acknowledge(
       Holder holder, List<Acknowledgement> all, DeliveryRules rules) {
     Open now = use(rules);
-    Verdict verdict =
-        now == null
-            ? Verdict.notHeld(all.get(0).firstOffset())
-            : now.window.acknowledge(holder, all, rules, lastUseMs);
-    if (now == null || verdict.error() != Errors.NONE) {
+    if (now == null) {
+      return completedFuture(Verdict.notHeld(all.get(0).firstOffset()));
+    }
+    long startOffset = now.window.startOffset();
+    Verdict verdict = now.window.acknowledge(holder, all, rules, lastUseMs);
+    if (verdict.error() != Errors.NONE) {
       return completedFuture(verdict);
     }
-    all.forEach(counts::add);
+    all.forEach(each -> counts.add(each, startOffset));
     // Even if nothing changed: what moved the start past these records may not be durable yet.
     boolean mustWrite = all.stream().anyMatch(each -> each.type() != Acknowledgement.Type.RENEW);
     return publish(now, mustWrite).thenApply(error -> Verdict.of(asClientsKnow(error)));

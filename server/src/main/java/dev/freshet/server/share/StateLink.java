@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.freshet.server.sharestate.SharePartitionKey;
-import dev.freshet.server.sharestate.ShareStates;
 import dev.freshet.server.sharestate.StateBatch;
 import dev.freshet.server.sharestate.StoredState;
 import java.util.ArrayList;
@@ -27,18 +26,30 @@ final class StateLink {
     boolean whole;
   }
 
+  /** How far a state has got: its start, and how many offsets above that are done with. */
+  private record Mark(long startOffset, int doneCount) {}
+
   private final DeliveryTools tools;
   private final SharePartitionKey key;
   private final int leaderEpoch;
   private final int stateEpoch;
-  private long startOffset;
-  private int doneCount;
+  private Mark wanted;
+
+  /** What the last write that went out has said, or else the load. */
+  private Mark sent;
+
   private @Nullable Round next;
   private boolean busy;
   private long askedMs;
 
   /** Between a failed write and a whole one, a read cannot tell whose state it sees. */
   private boolean inDoubt;
+
+  /**
+   * A read opens a state that was made anew to writes, even if its answer is lost. So no write
+   * follows a failed read until another has shown whose state it is.
+   */
+  private boolean mustRead;
 
   private Errors refusal = Errors.NONE;
 
@@ -47,8 +58,8 @@ final class StateLink {
     this.key = key;
     this.leaderEpoch = leaderEpoch;
     stateEpoch = stored.stateEpoch();
-    startOffset = stored.startOffset();
-    doneCount = doneIn(stored);
+    wanted = new Mark(stored.startOffset(), doneIn(stored));
+    sent = wanted;
     askedMs = tools.lockTimeMs();
   }
 
@@ -66,12 +77,11 @@ final class StateLink {
   }
 
   synchronized boolean isBehind(Window window) {
-    return startOffset < window.startOffset();
+    return wanted.startOffset < window.startOffset();
   }
 
   synchronized CompletableFuture<Errors> write(Window window, List<StateBatch> batches) {
-    startOffset = window.startOffset();
-    doneCount = window.doneCount();
+    wanted = new Mark(window.startOffset(), window.doneCount());
     Round round = nextRound();
     round.writes = true;
     round.batches.addAll(batches);
@@ -108,37 +118,48 @@ final class StateLink {
   @SuppressWarnings("FutureReturnValueIgnored") // The store's futures never fail.
   private void send() {
     Round round;
-    long start;
-    int done;
+    Mark mark;
+    boolean reads;
     Errors refused;
     synchronized (this) {
       round = requireNonNull(next);
       next = null;
       round.writes |= inDoubt;
-      start = startOffset;
-      done = doneCount;
+      mark = wanted;
+      reads = mustRead || !round.writes;
       refused = refusal;
     }
-    ShareStates states = tools.states();
-    CompletableFuture<Errors> call;
-    if (refused != Errors.NONE) {
-      call = completedFuture(refused);
-    } else if (round.writes) {
-      round.batches.removeIf(batch -> batch.lastOffset() < start);
-      call = states.write(key, stateEpoch, leaderEpoch, start, done, round.batches);
-    } else {
-      call = states.read(key, leaderEpoch).thenApply(stored -> compare(stored, start, done));
+    CompletableFuture<Errors> checked =
+        refused == Errors.NONE && reads
+            ? tools.states().read(key, leaderEpoch).thenApply(this::compare)
+            : completedFuture(refused);
+    checked
+        .thenCompose(
+            error ->
+                error == Errors.NONE && round.writes
+                    ? store(mark, round.batches)
+                    : completedFuture(error))
+        .thenAccept(error -> finish(round, error));
+  }
+
+  private CompletableFuture<Errors> store(Mark mark, List<StateBatch> batches) {
+    synchronized (this) {
+      sent = mark;
     }
-    call.thenAccept(error -> finish(round, error));
+    batches.removeIf(batch -> batch.lastOffset() < mark.startOffset);
+    return tools
+        .states()
+        .write(key, stateEpoch, leaderEpoch, mark.startOffset, mark.doneCount, batches);
   }
 
   /** A group that was deleted and made again can reach the same state epoch, so all must fit. */
-  private Errors compare(StoredState stored, long start, int done) {
+  private synchronized Errors compare(StoredState stored) {
+    mustRead = stored.error() != Errors.NONE;
     boolean same =
         stored.stateEpoch() == stateEpoch
-            && stored.startOffset() == start
-            && doneIn(stored) >= done;
-    return stored.error() != Errors.NONE || same ? stored.error() : Errors.FENCED_STATE_EPOCH;
+            && stored.startOffset() == sent.startOffset
+            && doneIn(stored) >= sent.doneCount;
+    return mustRead || same ? stored.error() : Errors.FENCED_STATE_EPOCH;
   }
 
   private static int doneIn(StoredState stored) {

@@ -157,6 +157,41 @@ class SharePartitionTest {
   }
 
   @Test
+  void afterAnUnansweredReadNoWriteReachesTheStateOfAGroupThatWasMadeAgain() {
+    acquire(ANN, 10);
+    acknowledge(ANN, 0, 4, ACCEPT).join();
+    store.startOffset = 0;
+    loseARead();
+
+    assertThat(acknowledge(ANN, 5, 9, ACCEPT).join().error())
+        .isEqualTo(Errors.NOT_LEADER_OR_FOLLOWER);
+    assertThat(acquire(BOB, 10)).containsExactly(new Acquired(0, 9, 1));
+  }
+
+  @Test
+  void afterAnUnansweredReadWritesToTheSameStateGoOn() {
+    acquire(ANN, 10);
+    loseARead();
+    store.failure = Errors.COORDINATOR_NOT_AVAILABLE;
+    assertThat(acknowledge(ANN, 0, 4, ACCEPT).join().error()).isEqualTo(store.failure);
+    store.failure = Errors.NONE;
+
+    assertThat(acknowledge(ANN, 5, 9, ACCEPT).join()).isEqualTo(Verdict.DONE);
+    assertThat(store.startOffset).isEqualTo(10);
+  }
+
+  @Test
+  void offsetsThatWereDoneWithAreNotCountedAgain() {
+    acquire(ANN, 5);
+    acknowledge(ANN, 0, 2, ACCEPT).join();
+
+    assertThat(acknowledge(BOB, 0, 1, ACCEPT).join()).isEqualTo(Verdict.DONE);
+    assertThat(acknowledge(ANN, 0, 4, ACCEPT).join()).isEqualTo(Verdict.DONE);
+
+    assertThat(shares.counts().acknowledged(ACCEPT)).isEqualTo(5);
+  }
+
+  @Test
   void aResetIsNoticedThoughThereIsNothingToDeliver() {
     acquire(ANN, 10);
     acknowledge(ANN, 0, 9, ACCEPT).join();
@@ -219,6 +254,12 @@ class SharePartitionTest {
 
   private SharePartition share() {
     return shares.open(key, partition);
+  }
+
+  private void loseARead() {
+    store.failure = Errors.COORDINATOR_NOT_AVAILABLE;
+    assertThat(share().verify()).isCompletedWithValue(false);
+    store.failure = Errors.NONE;
   }
 
   private void append() throws IOException {
