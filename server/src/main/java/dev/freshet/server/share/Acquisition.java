@@ -80,6 +80,7 @@ final class Acquisition {
     List<Acquired> ranges = new ArrayList<>();
     for (Run run : taken) {
       run.holder = holder;
+      run.handedOver = false;
       run.lockEndMs = lockEndMs;
       if (run.deliveryCount++ == 0) {
         run.company = (int) takenOffsets;

@@ -17,6 +17,9 @@ final class Run {
   /** Set while it is acquired. */
   @Nullable Holder holder;
 
+  /** While it is acquired: whether its records have left for the holder. */
+  boolean handedOver;
+
   long lockEndMs;
 
   boolean rejected;
@@ -56,7 +59,9 @@ final class Run {
         && deliveryCount == other.deliveryCount
         && (isDone() || (company == other.company && rejected == other.rejected))
         && (!isAcquired()
-            || (lockEndMs == other.lockEndMs && Objects.equals(holder, other.holder)));
+            || (lockEndMs == other.lockEndMs
+                && handedOver == other.handedOver
+                && Objects.equals(holder, other.holder)));
   }
 
   /** Ends this run before an offset, and returns the rest. */
@@ -66,6 +71,7 @@ final class Run {
     rest.deliveryCount = deliveryCount;
     rest.company = company;
     rest.holder = holder;
+    rest.handedOver = handedOver;
     rest.lockEndMs = lockEndMs;
     rest.rejected = rejected;
     lastOffset = offset - 1;

@@ -194,7 +194,10 @@ final class Window {
       return false;
     }
     long lockEndMs = lockEnd(rules, nowMs);
-    held.forEach(run -> run.lockEndMs = lockEndMs);
+    for (Run run : held) {
+      run.lockEndMs = lockEndMs;
+      run.handedOver = true;
+    }
     return true;
   }
 
@@ -210,7 +213,9 @@ final class Window {
     List<Run> held = new ArrayList<>();
     for (Acquired range : ranges) {
       for (Run run : runs.within(range.firstOffset(), range.lastOffset())) {
-        if (holder.equals(run.holder) && run.deliveryCount == range.deliveryCount()) {
+        if (holder.equals(run.holder)
+            && !run.handedOver
+            && run.deliveryCount == range.deliveryCount()) {
           held.add(run);
         }
       }
@@ -246,8 +251,12 @@ final class Window {
     return lockedBefore - runs.acquired();
   }
 
+  /** Records that never left have not used up a delivery, least of all their last. */
   private void release(Run run, DeliveryRules rules) {
-    if (run.deliveryCount >= rules.deliveryLimit()) {
+    if (!run.handedOver) {
+      run.deliveryCount--;
+      runs.settle(run, AVAILABLE);
+    } else if (run.deliveryCount >= rules.deliveryLimit()) {
       giveUp(run, false, rules);
     } else {
       runs.settle(run, AVAILABLE);

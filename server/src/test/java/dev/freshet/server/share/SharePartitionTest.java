@@ -271,7 +271,9 @@ class SharePartitionTest {
   private List<Acquired> acquire(Holder holder, int count) {
     long from = share().next(count, rules).firstOffset();
     var batches = List.of(new LogBatch(0, 9, true));
-    return share().acquire(holder, from, batches, new Demand(count, count, true), rules);
+    var ranges = share().acquire(holder, from, batches, new Demand(count, count, true), rules);
+    assertThat(share().handOver(holder, ranges, rules)).isTrue();
+    return ranges;
   }
 
   private CompletableFuture<Verdict> acknowledge(

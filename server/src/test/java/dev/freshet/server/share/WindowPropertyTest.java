@@ -116,6 +116,7 @@ class WindowPropertyTest {
       window.takeBack(member, ranges);
       return;
     }
+    assertThat(window.handOver(member, ranges, rules, nowMs)).isTrue();
     for (Acquired range : ranges) {
       // Only the end of a batch may lie past the limit.
       assertThat(range.lastOffset() - window.startOffset())

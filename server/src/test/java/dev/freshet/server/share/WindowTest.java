@@ -118,17 +118,40 @@ class WindowTest {
 
   @Test
   void recordsThatNeverLeftWereNotDelivered() {
-    window.takeBack(ANN, acquire(ANN, 10, true));
+    window.takeBack(ANN, lock(ANN, 10, true));
 
     assertThat(acquire(BOB, 10, true)).containsExactly(new Acquired(0, 9, 1));
   }
 
   @Test
   void recordsWhoseLockEndedBeforeTheyLeftStayBehind() {
-    List<Acquired> late = acquire(ANN, 10, true);
+    List<Acquired> late = lock(ANN, 10, true);
     window.expire(rules, 1000);
 
     assertThat(window.handOver(ANN, late, rules, 1000)).isFalse();
+  }
+
+  @Test
+  void aLastDeliveryIsNotUsedUpByALockThatEndsBeforeTheRecordLeaves() {
+    window = new Window(0, List.of(new StateBatch(0, 0, AVAILABLE, 4)));
+
+    lock(ANN, 1, true);
+    window.expire(rules, 1000);
+    lock(ANN, 1, true);
+    window.releaseAll(ANN, rules);
+
+    assertThat(acquire(BOB, 1, true)).containsExactly(new Acquired(0, 0, 5));
+  }
+
+  @Test
+  void aStaleFetchCannotTakeBackWhatItsMemberHasGotSince() {
+    List<Acquired> stale = lock(ANN, 10, true);
+    window.expire(rules, 1000);
+    assertThat(acquire(ANN, 10, true)).isEqualTo(stale);
+
+    window.takeBack(ANN, stale);
+
+    assertThat(window.lockedCount()).isEqualTo(10);
   }
 
   @Test
@@ -142,6 +165,13 @@ class WindowTest {
   }
 
   private List<Acquired> acquire(Holder holder, int maxRecords, boolean exact) {
+    List<Acquired> ranges = lock(holder, maxRecords, exact);
+    assertThat(window.handOver(holder, ranges, rules, nowMs)).isTrue();
+    return ranges;
+  }
+
+  /** The records do not leave yet. */
+  private List<Acquired> lock(Holder holder, int maxRecords, boolean exact) {
     Stretch next = window.next(maxRecords, rules);
     if (next == null) {
       return List.of();
