@@ -9,6 +9,7 @@ import dev.freshet.server.api.Caller;
 import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.metadata.EmptyImage;
 import dev.freshet.server.metadata.MetadataImage;
+import dev.freshet.server.replication.PlainCall;
 import dev.freshet.server.runtime.ManualClock;
 import dev.freshet.server.security.acl.Access;
 import dev.freshet.server.security.acl.Acls;
@@ -57,6 +58,14 @@ class GuardsTest {
    */
   private static final Set<String> SHARING_THE_WORK = Set.of("Metadata", "Fetch");
 
+  /** Their handlers refuse everyone, whatever the ACLs. */
+  private static final Set<String> SWITCHED_OFF =
+      Set.of(
+          "CreateDelegationToken",
+          "RenewDelegationToken",
+          "ExpireDelegationToken",
+          "DescribeDelegationToken");
+
   private static List<Api<?>> apis;
   private static MetadataImage image;
   private static Access nobody;
@@ -91,8 +100,11 @@ class GuardsTest {
     Api<?> api = find(name);
     for (short version = (short) api.minVersion(); version <= api.maxVersion(); version++) {
       boolean reached = reachesHandler(api, version);
-      if (!SHARING_THE_WORK.contains(name)) {
-        assertThat(reached).as("version %d", version).isEqualTo(OPEN.contains(name));
+      if (SWITCHED_OFF.contains(name)) {
+        assertThat(answerOf(api, version).toString())
+            .contains("errorCode=" + Errors.DELEGATION_TOKEN_REQUEST_NOT_ALLOWED.code());
+      } else if (!SHARING_THE_WORK.contains(name)) {
+        assertThat(reached).as("%s, version %d", name, version).isEqualTo(OPEN.contains(name));
       }
     }
   }
@@ -121,6 +133,12 @@ class GuardsTest {
 
   private static <Q extends ApiMessage> ApiMessage refusalOf(Api<Q> api, short version) {
     return api.refuse(requestOf(api, version), version, Errors.POLICY_VIOLATION);
+  }
+
+  private static <Q extends ApiMessage> ApiMessage answerOf(Api<Q> api, short version) {
+    return api.handler()
+        .handle(new PlainCall(version, Runnable::run), requestOf(api, version))
+        .join();
   }
 
   private static <Q extends ApiMessage> boolean reachesHandler(Api<Q> api, short version) {

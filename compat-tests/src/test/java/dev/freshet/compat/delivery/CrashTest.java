@@ -53,7 +53,12 @@ class CrashTest {
   @Tag("heavy")
   @Timeout(value = 10, unit = TimeUnit.MINUTES)
   void acknowledgedStateSurvivesFailovers() throws Exception {
-    try (var cluster = ClusterProcess.create(3).set("min.insync.replicas", 2).start();
+    // The first leader must stay a follower once it is back, to be asked for a hint.
+    try (var cluster =
+            ClusterProcess.create(3)
+                .set("min.insync.replicas", 2)
+                .set("auto.leader.rebalance.enable", false)
+                .start();
         var admin = cluster.admin()) {
       Topic topic = cluster.createTopic(1, 3, Map.of());
       ShareQueue queue = begin(ShareQueue.create(admin, cluster.bootstrap(), topic));

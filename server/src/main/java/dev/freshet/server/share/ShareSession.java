@@ -18,6 +18,9 @@ public final class ShareSession {
   int nextEpoch;
   boolean closed;
 
+  /** How many lenders were left when those that have ended were last taken out. */
+  int liveLenders;
+
   ShareSession(Holder holder, CompletionStage<Void> connectionEnd) {
     this.holder = holder;
     this.connectionEnd = connectionEnd;

@@ -107,8 +107,11 @@ public final class ShareSessions {
 
   /** Notes that a member is about to get records; false if it is too late for that. */
   public synchronized boolean lend(ShareSession session, SharePartition lender) {
-    if (!session.closed && session.lenders.add(lender)) {
+    if (!session.closed
+        && session.lenders.add(lender)
+        && session.lenders.size() > 2 * session.liveLenders) {
       session.lenders.removeIf(each -> each.ending() != Errors.NONE);
+      session.liveLenders = session.lenders.size();
     }
     return !session.closed;
   }

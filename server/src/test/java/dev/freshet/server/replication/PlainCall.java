@@ -13,7 +13,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 
 /** A request from someone who may do anything, on a connection that never closes. */
-record PlainCall(short version, Executor loop) implements Call {
+public record PlainCall(short version, Executor loop) implements Call {
   @Override
   public String clientId() {
     return "";

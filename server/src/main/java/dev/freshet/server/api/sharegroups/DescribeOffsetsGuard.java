@@ -1,6 +1,7 @@
 package dev.freshet.server.api.sharegroups;
 
 import static dev.freshet.server.security.acl.Operation.DESCRIBE;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.freshet.server.api.Caller;
 import dev.freshet.server.api.Guard;
@@ -63,7 +64,9 @@ final class DescribeOffsetsGuard
       }
     }
     return caller.amend(
-        handler.get(),
+        request.groups().isEmpty()
+            ? completedFuture(new DescribeShareGroupOffsetsResponseData())
+            : handler.get(),
         answer -> {
           for (var group : answer.groups()) {
             group.topics().removeIf(topic -> !caller.sees(topic.topicName()));
