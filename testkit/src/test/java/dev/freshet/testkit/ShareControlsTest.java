@@ -34,9 +34,11 @@ class ShareControlsTest {
   @Test
   void advancingTheClockExpiresALock() throws Exception {
     Clients.send(broker.clientProperties(), "jobs", "wash");
-    try (var slow = worker();
-        var other = worker()) {
+    Fault noMoreForIt;
+    try (var slow = worker()) {
       assertThat(next(slow)).isEqualTo("wash#1");
+      // A consumer may go on fetching in the background, and would take the record again itself.
+      noMoreForIt = broker.requests("ShareFetch").topic("jobs").failWith("KAFKA_STORAGE_ERROR");
 
       broker.advanceClock(Duration.ofSeconds(30));
 
@@ -44,6 +46,9 @@ class ShareControlsTest {
           .singleElement()
           .satisfies(
               error -> assertThat(error).containsInstanceOf(InvalidRecordStateException.class));
+    }
+    noMoreForIt.close();
+    try (var other = worker()) {
       assertThat(next(other)).isEqualTo("wash#2");
     }
   }
