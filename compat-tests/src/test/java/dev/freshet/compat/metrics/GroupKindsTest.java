@@ -112,6 +112,7 @@ class GroupKindsTest {
             });
         advanceAnHour();
         assertThat(control("GET", "groups/workers")).containsPattern("(?s)clientId.*clientId");
+        worker.close(); // It may have fetched the record again in the background.
         Eventually.holds(
             () -> {
               second.poll(Duration.ofMillis(100)).forEach(second::acknowledge);
@@ -119,7 +120,7 @@ class GroupKindsTest {
                   .isEqualTo(200);
             });
         assertThat(site.scrape()).containsEntry("share_expired_locks_total", 1.0);
-        assertThat(control("POST", "groups/workers/expire-members")).contains("\"expired\":2");
+        assertThat(control("POST", "groups/workers/expire-members")).contains("\"expired\":1");
       }
     }
   }
