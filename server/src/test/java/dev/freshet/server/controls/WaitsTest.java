@@ -72,8 +72,9 @@ final class WaitsTest {
   void anExpiredMemberHasToJoinAgain(String protocol) throws Exception {
     lab.createTopic("orders", 1);
     var consumer = lab.member("billing", protocol, "orders");
-    // Its poll would throw if it were expired while it still asks for its offsets.
+    // Its poll would throw if it were expired while it asks for its offsets or collects a fetch.
     consumer.assignment().forEach(consumer::position);
+    consumer.pause(consumer.assignment());
     lab.member("billing-static", protocol, "orders", "group.instance.id=one").close();
     controls.await().stable("billing", 1, PATIENCE);
     ActiveFault frozen =
