@@ -52,17 +52,15 @@ final class BrokerReadings {
 
   private void addDeliveries(Readings readings) {
     Desk desk = sources.shareDesk().get();
-    if (desk != null) {
-      DeliveryCounts counts = desk.shares().counts();
-      for (Acknowledgement.Type type : Acknowledgement.Type.values()) {
-        readings.add(
-            Metric.SHARE_ACKNOWLEDGED,
-            (double) counts.acknowledged(type),
-            type.name().toLowerCase(Locale.ROOT));
-      }
-      readings.add(Metric.SHARE_EXPIRED, (double) counts.expiredLocks());
-      readings.add(Metric.SHARE_HELD, (double) counts.inFlight());
+    DeliveryCounts counts = desk == null ? new DeliveryCounts() : desk.shares().counts();
+    for (Acknowledgement.Type type : Acknowledgement.Type.values()) {
+      readings.add(
+          Metric.SHARE_ACKNOWLEDGED,
+          (double) counts.acknowledged(type),
+          type.name().toLowerCase(Locale.ROOT));
     }
+    readings.add(Metric.SHARE_EXPIRED, (double) counts.expiredLocks());
+    readings.add(Metric.SHARE_HELD, (double) counts.inFlight());
   }
 
   private void addTransactions(List<Found> parts, Readings readings) {

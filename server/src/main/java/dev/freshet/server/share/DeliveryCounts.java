@@ -14,7 +14,7 @@ public final class DeliveryCounts {
   final LongAdder expired = new LongAdder();
   final LongAdder locked = new LongAdder();
 
-  DeliveryCounts() {
+  public DeliveryCounts() {
     for (Acknowledgement.Type type : Acknowledgement.Type.values()) {
       acknowledged.put(type, new LongAdder());
     }
