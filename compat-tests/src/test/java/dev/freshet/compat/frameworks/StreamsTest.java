@@ -44,7 +44,8 @@ class StreamsTest {
       BrokerProcess.create()
           .set("offsets.topic.num.partitions", 2)
           .set("group.streams.min.session.timeout.ms", 6000)
-          .set("group.streams.session.timeout.ms", 6000)
+          // It must outlast a restart: the 4.4 client can die when it is fenced in a transaction.
+          .set("group.streams.session.timeout.ms", 20_000)
           .set("group.streams.min.heartbeat.interval.ms", 500)
           .set("group.streams.heartbeat.interval.ms", 500)
           .set("transaction.state.log.num.partitions", 2)

@@ -100,6 +100,7 @@ class LifetimeTest {
   }
 
   @Test
+  @Differs("timeout-after-crash")
   void aKillLeavesEachTransactionAsItsProducerKnowsIt() throws Exception {
     Topic topic = broker.createTopic(2);
     var overtaken = new GroupOffsets(topic);
