@@ -20,6 +20,10 @@ import org.slf4j.LoggerFactory;
 
 /** Makes the parts that deliver records to share groups, when the first share consumer comes. */
 final class DeliveryWiring implements AutoCloseable {
+  private static final int WINDOWS_HEAP_SHARE = 8;
+  private static final int MAX_SESSION_PARTITIONS = 500_000;
+  private static final int HEAP_BYTES_PER_SESSION_PARTITION = 2000;
+
   private final BrokerCore core;
   private final Supplier<ShareStates> states;
   private volatile @Nullable Desk desk;
@@ -61,11 +65,17 @@ final class DeliveryWiring implements AutoCloseable {
           new Courier(
               core.partitions(), core.tools(), core.peers() == null ? null : core.peers().get());
       var letters = new DeadLetterTopics(core.controller(), courier, core.tools(), core.recordIo());
+      long heapBytes = Runtime.getRuntime().maxMemory();
+      var sessions =
+          new ShareSessions(
+              image.get().brokerConfig().get(ShareDeliverySettings.MAX_SESSIONS),
+              (int) Math.min(MAX_SESSION_PARTITIONS, heapBytes / HEAP_BYTES_PER_SESSION_PARTITION));
       made =
           new Desk(
               new SharePartitions(
-                  new DeliveryTools(states.get(), letters, image, clock, core.recordIo())),
-              new ShareSessions(image.get().brokerConfig().get(ShareDeliverySettings.MAX_SESSIONS)),
+                  new DeliveryTools(states.get(), letters, image, clock, core.recordIo()),
+                  heapBytes / WINDOWS_HEAP_SHARE),
+              sessions,
               core.partitions(),
               image,
               core.recordIo(),

@@ -39,6 +39,18 @@ public record DeliveryRules(
             own.getOrDefault("errors.deadletterqueue.copy.record.enable", "").strip()));
   }
 
+  DeliveryRules withLocksUpTo(int most) {
+    return new DeliveryRules(
+        lockMs,
+        deliveryLimit,
+        Math.min(maxLocks, most),
+        mayRenew,
+        readCommitted,
+        offsetReset,
+        deadLetterTopic,
+        copiesDeadLetters);
+  }
+
   /** How far the group may read. */
   public LogEnd boundOf(Log log) {
     return readCommitted ? log.stableEnd() : log.highWatermark();

@@ -53,6 +53,12 @@ final class Runs {
     return endOffset - startOffset - available - acquired - archiving;
   }
 
+  /** The most runs that settling its records one by one could leave. */
+  long mostRuns() {
+    return Math.min(
+        endOffset - startOffset, byFirstOffset.size() + available + acquired + archiving);
+  }
+
   Collection<Run> all() {
     return byFirstOffset.values();
   }

@@ -1,5 +1,6 @@
 package dev.freshet.server.share;
 
+import static dev.freshet.server.share.WindowBudget.NARROW_LOCKS;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.freshet.server.partition.Partition;
@@ -38,6 +39,7 @@ public final class SharePartition {
   private final Partition partition;
   private final DeliveryTools tools;
   private final DeliveryCounts counts;
+  private final WindowBudget budget;
   private final Consumer<SharePartition> onEnd;
   private final Alarm alarm;
   private final Set<Runnable> waiters = new LinkedHashSet<>();
@@ -64,6 +66,7 @@ public final class SharePartition {
   private boolean sendsLetters;
   private long nextLettersMs = Long.MIN_VALUE;
   private long countedLocks;
+  private long countedRuns;
   private long lastUseMs;
 
   SharePartition(
@@ -71,11 +74,13 @@ public final class SharePartition {
       Partition partition,
       DeliveryTools tools,
       DeliveryCounts counts,
+      WindowBudget budget,
       Consumer<SharePartition> onEnd) {
     this.key = key;
     this.partition = partition;
     this.tools = tools;
     this.counts = counts;
+    this.budget = budget;
     this.onEnd = onEnd;
     alarm = new Alarm(tools, this::ring);
   }
@@ -94,6 +99,7 @@ public final class SharePartition {
     }
     var link = new StateLink(tools, key, partition.leaderEpoch(), stored);
     open = new Open(new Window(stored.startOffset(), stored.batches()), link);
+    track(open.window);
     lastUseMs = tools.lockTimeMs();
     alarm.ringBy(lastUseMs + IDLE_MS);
     sendLetters();
@@ -128,8 +134,9 @@ public final class SharePartition {
     if (now != null && lastUseMs - now.link.askedMs() >= RECHECK_MS) {
       var unused = verify();
     }
+    DeliveryRules inForce = budget.admitsWideWindows() ? rules : rules.withLocksUpTo(NARROW_LOCKS);
     Stretch next =
-        now == null || failedWrites > mendedWrites ? null : now.window.next(maxRecords, rules);
+        now == null || failedWrites > mendedWrites ? null : now.window.next(maxRecords, inForce);
     return next != null && next.firstOffset() < rules.boundOf(partition.log()).offset()
         ? next
         : null;
@@ -141,6 +148,10 @@ public final class SharePartition {
     Open now = use(rules);
     if (now == null) {
       return List.of();
+    }
+    if (!budget.admitsWideWindows()) {
+      demand = new Demand(demand.maxRecords(), demand.rangeSize(), /* exact= */ true);
+      rules = rules.withLocksUpTo(NARROW_LOCKS);
     }
     List<Acquired> ranges =
         now.window.acquire(holder, fromOffset, batches, demand, rules, lastUseMs);
@@ -259,6 +270,8 @@ public final class SharePartition {
     if (open != null) {
       counts.locked.add(window.lockedCount() - countedLocks);
       countedLocks = window.lockedCount();
+      budget.countRuns(countedRuns, window.mostRuns());
+      countedRuns = window.mostRuns();
       alarm.ringBy(window.nextExpiryMs());
     }
   }
@@ -339,6 +352,7 @@ public final class SharePartition {
       alarm.clear();
       counts.locked.add(-countedLocks);
       countedLocks = 0;
+      budget.countRuns(countedRuns, 0);
       wakeWaiters();
     }
   }

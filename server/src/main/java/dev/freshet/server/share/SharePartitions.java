@@ -16,23 +16,36 @@ public final class SharePartitions implements AutoCloseable {
   private final DeliveryCounts counts = new DeliveryCounts();
   private final DeliveryTools tools;
 
-  public SharePartitions(DeliveryTools tools) {
+  private final WindowBudget budget;
+
+  /** Its share partitions take about {@code limitBytes} of the heap at most. */
+  public SharePartitions(DeliveryTools tools, long limitBytes) {
+    budget = new WindowBudget(limitBytes, tools.clock());
     this.tools = tools;
   }
 
-  /** A group's share of a partition that this broker leads. It may still be loading. */
-  public SharePartition open(SharePartitionKey key, Partition partition) {
+  /**
+   * A group's share of a partition that this broker leads. It may still be loading, and is null if
+   * there is no room for another.
+   */
+  public @Nullable SharePartition open(SharePartitionKey key, Partition partition) {
     SharePartition found = find(key);
-    if (found != null) {
+    if (found != null || !budget.admitsPartition()) {
       return found;
     }
-    var made = new SharePartition(key, partition, tools, counts, ended -> byKey.remove(key, ended));
+    var made = new SharePartition(key, partition, tools, counts, budget, this::remove);
     found = byKey.putIfAbsent(key, made);
     if (found != null) {
       return found;
     }
+    budget.countPartition(key.groupId(), 1);
     made.load();
     return made;
+  }
+
+  private void remove(SharePartition ended) {
+    byKey.remove(ended.key(), ended);
+    budget.countPartition(ended.key().groupId(), -1);
   }
 
   public @Nullable SharePartition find(SharePartitionKey key) {

@@ -23,8 +23,8 @@ public final class ShareSessions {
   public static final int OPENING_EPOCH = 0;
   public static final int CLOSING_EPOCH = -1;
 
-  /** Over all sessions. A client may name partitions that do not exist, or not yet. */
-  static final int MAX_PARTITIONS = 500_000;
+  /** So much of a group id takes the room of one partition. */
+  private static final int CHARACTERS_PER_PARTITION = 64;
 
   /** A request's session, or why it has none. */
   public record Turn(Errors error, @Nullable ShareSession session) {
@@ -34,11 +34,14 @@ public final class ShareSessions {
   }
 
   private final int maxSessions;
+  private final int maxPartitions;
   private final Map<Holder, ShareSession> byHolder = new HashMap<>();
   private final Map<CompletionStage<Void>, Set<ShareSession>> byConnection = new HashMap<>();
   private int partitionCount;
 
-  public ShareSessions(int maxSessions) {
+  /** The partitions are counted over all sessions. A client may name some that do not exist. */
+  public ShareSessions(int maxSessions, int maxPartitions) {
+    this.maxPartitions = maxPartitions;
     this.maxSessions = maxSessions;
   }
 
@@ -51,7 +54,9 @@ public final class ShareSessions {
       if (session != null) {
         detach(session);
         session.connectionEnd = connectionEnd;
-      } else if (byHolder.size() < maxSessions) {
+      } else if (byHolder.size() < maxSessions
+          && weightOf(holder) <= maxPartitions - partitionCount) {
+        partitionCount += weightOf(holder);
         session = new ShareSession(holder, connectionEnd);
         byHolder.put(holder, session);
       } else {
@@ -89,7 +94,7 @@ public final class ShareSessions {
       return List.of();
     }
     if (added.stream().filter(each -> !session.partitions.contains(each)).count()
-        > MAX_PARTITIONS - partitionCount) {
+        > maxPartitions - partitionCount) {
       return null;
     }
     partitionCount -= session.partitions.size();
@@ -145,8 +150,13 @@ public final class ShareSessions {
     }
     session.closed = true;
     byHolder.remove(session.holder);
+    partitionCount -= weightOf(session.holder);
     detach(session);
     return List.copyOf(session.lenders);
+  }
+
+  private static int weightOf(Holder holder) {
+    return holder.groupId().length() / CHARACTERS_PER_PARTITION;
   }
 
   private void detach(ShareSession session) {

@@ -52,6 +52,10 @@ final class Window {
     return runs.acquired();
   }
 
+  long mostRuns() {
+    return runs.mostRuns();
+  }
+
   long nextExpiryMs() {
     return runs.acquired() == 0 ? NEVER : nextExpiryMs;
   }
@@ -147,6 +151,7 @@ final class Window {
     for (Acknowledgement each : all) {
       Verdict verdict = judge(holder, each, rules);
       if (verdict.error() != Errors.NONE) {
+        runs.join(); // Judging has cut runs, and refusals alone must not pile those up.
         return verdict;
       }
     }

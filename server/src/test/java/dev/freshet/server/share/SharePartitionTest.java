@@ -52,6 +52,7 @@ class SharePartitionTest {
   private Controller controller;
   private Partition partition;
   private SharePartitionKey key;
+  private DeliveryTools deliveryTools;
   private SharePartitions shares;
   private DeliveryRules rules;
   private boolean reachable;
@@ -75,7 +76,8 @@ class SharePartitionTest {
     key = new SharePartitionKey("g", controller.image().topic("jobs").id(), 0);
     rules = DeliveryRules.of(controller.image(), "g");
     DeadLetters letters = (key, source, all) -> completedFuture(reachable ? all.size() : 0);
-    shares = new SharePartitions(new DeliveryTools(store, letters, controller::image, clock, pool));
+    deliveryTools = new DeliveryTools(store, letters, controller::image, clock, pool);
+    shares = new SharePartitions(deliveryTools, 1 << 20);
   }
 
   @AfterEach
@@ -250,6 +252,38 @@ class SharePartitionTest {
 
     assertThat(shares.counts().inFlight()).isZero();
     assertThat(shares.find(key)).isNull();
+  }
+
+  @Test
+  void anotherSharePartitionWaitsForRoom() {
+    shares = new SharePartitions(deliveryTools, 2 * WindowBudget.PARTITION_BYTES);
+    var other = new SharePartitionKey("other", key.topicId(), 0);
+    SharePartition first = share();
+
+    assertThat(shares.open(other, partition)).isNull();
+    assertThat(share()).isSameAs(first);
+
+    clock.advance(SharePartition.IDLE_MS);
+    assertThat(shares.open(other, partition)).isNotNull();
+  }
+
+  @Test
+  void windowsAreNarrowWhileOthersFillTheirShareOfTheHeap() {
+    shares = new SharePartitions(deliveryTools, 2 * 100 * WindowBudget.RUN_BYTES);
+    SharePartition other = shares.open(new SharePartitionKey("other", key.topicId(), 0), partition);
+    var batch = List.of(new LogBatch(0, 199, true));
+    var wholeBatches = new Demand(1, 1, false);
+    assertThat(share().acquire(ANN, 0, batch, wholeBatches, rules))
+        .containsExactly(new Acquired(0, 199, 1));
+
+    assertThat(other.acquire(BOB, 0, batch, new Demand(500, 500, false), rules))
+        .containsExactly(new Acquired(0, WindowBudget.NARROW_LOCKS - 1, 1));
+    assertThat(other.next(1, rules)).isNull();
+
+    assertThat(acknowledge(ANN, 0, 199, ACCEPT).join()).isEqualTo(Verdict.DONE);
+    long next = other.next(1, rules).firstOffset();
+    assertThat(other.acquire(BOB, next, batch, wholeBatches, rules))
+        .containsExactly(new Acquired(WindowBudget.NARROW_LOCKS, 199, 1));
   }
 
   private SharePartition share() {

@@ -14,7 +14,9 @@ class ShareSessionsTest {
   private static final Holder ANN = new Holder("User:ann", "g", "m");
   private static final Holder BOB = new Holder("User:bob", "g", "m");
 
-  private final ShareSessions sessions = new ShareSessions(1);
+  private static final int MAX_PARTITIONS = 100;
+
+  private final ShareSessions sessions = new ShareSessions(1, MAX_PARTITIONS);
   private final CompletableFuture<Void> connection = new CompletableFuture<>();
 
   @Test
@@ -48,9 +50,22 @@ class ShareSessionsTest {
   }
 
   @Test
+  void aLongGroupIdTakesTheRoomOfPartitions() {
+    var wordy = new Holder("User:ann", "g".repeat(6400), "m");
+    List<PartitionId> one = List.of(new PartitionId(Uuid.ONE_UUID, 0));
+    ShareSession session = sessions.open(wordy, connection).session();
+    assertThat(sessions.update(session, one, List.of())).isNull();
+
+    sessions.close(session).join();
+
+    assertThat(sessions.update(sessions.open(BOB, connection).session(), one, List.of()))
+        .isEqualTo(one);
+  }
+
+  @Test
   void sessionsHoldABoundedNumberOfPartitions() {
     List<PartitionId> most =
-        IntStream.range(0, ShareSessions.MAX_PARTITIONS)
+        IntStream.range(0, MAX_PARTITIONS)
             .mapToObj(index -> new PartitionId(Uuid.ONE_UUID, index))
             .toList();
     List<PartitionId> another = List.of(new PartitionId(Uuid.ONE_UUID, -1));

@@ -29,7 +29,10 @@ final class Source {
     return loans;
   }
 
-  /** Finds the share partition anew if need be; null if there is an error instead. */
+  /**
+   * Finds the share partition anew if need be; null if there is an error instead, or no room for it
+   * yet.
+   */
   @Nullable SharePartition refresh(Visit visit) {
     if (error == Errors.NONE) {
       error = visit.check(id);
