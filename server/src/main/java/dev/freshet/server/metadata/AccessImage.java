@@ -55,6 +55,19 @@ public final class AccessImage {
         set.quotas().isEmpty() ? quotas.without(set.entity()) : quotas.with(set.entity(), set));
   }
 
+  /** What a record would add to the {@link Footprint}. */
+  long growthBytes(AccessRecord record) {
+    if (record instanceof AclAdded added) {
+      return acls.contains(added.acl()) ? 0 : Footprint.ofAcl(added.acl());
+    }
+    if (record instanceof AclRemoved removed) {
+      return acls.contains(removed.acl()) ? -Footprint.ofAcl(removed.acl()) : 0;
+    }
+    QuotasSet set = (QuotasSet) record;
+    return Footprint.ofQuotas(set.entity(), set.quotas())
+        - Footprint.ofQuotas(set.entity(), quotasOf(set.entity()));
+  }
+
   void addSnapshotTo(List<MetadataRecord> records) {
     for (Acl acl : acls.all()) {
       records.add(new AclAdded(acl));

@@ -31,7 +31,7 @@ final class ConfigRules {
       throw Refusal.of(e);
     }
     if (!next.equals(current)) {
-      decision.add(new ConfigsSet(resource, next));
+      decision.addIfItFits(new ConfigsSet(resource, next));
       if (differ(current, next, SharedConfigs.MIN_IN_SYNC)) {
         List<TopicImage> topics =
             ofTopic

@@ -3,6 +3,7 @@ package dev.freshet.server.metadata;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The records that one operation decides on, which are stored all or not at all. Each is applied to
@@ -14,7 +15,11 @@ public final class Decision {
   private final ImageDraft draft;
   private final List<MetadataRecord> records = new ArrayList<>();
 
-  Decision(MetadataImage before) {
+  /** Null once the decision is exempt from them. */
+  private @Nullable HeapShares shares;
+
+  Decision(MetadataImage before, HeapShares shares) {
+    this.shares = shares;
     this.before = before;
     this.draft = new ImageDraft(before);
   }
@@ -22,6 +27,33 @@ public final class Decision {
   public void add(MetadataRecord record) {
     draft.apply(record);
     records.add(record);
+  }
+
+  /** For whatever a client can ask for more and more of. A record that adds nothing always fits. */
+  public void addIfItFits(MetadataRecord record) throws Refusal {
+    if (shares != null) {
+      var trial = new ImageDraft(soFar());
+      trial.apply(record);
+      shares.check(draft, trial);
+    }
+    add(record);
+  }
+
+  /** Refuses partitions before the work of placing them, if even an equal spread would not fit. */
+  void requireRoom(int partitions, int replicationFactor) throws Refusal {
+    if (shares != null) {
+      int brokers = Math.max(1, before.brokers().size());
+      long replicas = (long) partitions * Math.min(replicationFactor, brokers) / brokers;
+      shares.checkTopics(
+          draft.topicsBytes()
+              + (long) partitions * Footprint.PARTITION_BYTES
+              + replicas * Footprint.REPLICA_BYTES);
+    }
+  }
+
+  /** For the little that the broker itself needs. */
+  void exemptFromHeapShares() {
+    shares = null;
   }
 
   /** The image that the operation began with. */

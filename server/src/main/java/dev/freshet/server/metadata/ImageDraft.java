@@ -21,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The next image, while records are applied to it. This is the only place that gives records their
@@ -38,6 +39,8 @@ final class ImageDraft {
   private SortedTree<Uuid, Deletion> deletedTopicIds;
   private SortedTree<ConfigResource, ConfigsSet> configs;
   private long nextProducerId;
+  private long topicsBytes;
+  private long settingsBytes;
   private boolean brokerConfigChanged;
   private long partitionsRevisited;
 
@@ -51,6 +54,8 @@ final class ImageDraft {
     deletedTopicIds = base.deletedTopicIds;
     configs = base.configs;
     nextProducerId = base.nextProducerId;
+    topicsBytes = base.topicsBytes;
+    settingsBytes = base.settingsBytes;
   }
 
   void apply(MetadataRecord record) {
@@ -64,6 +69,7 @@ final class ImageDraft {
       brokers = brokers.without(removed.nodeId());
       levels = levels.without(removed.nodeId());
     } else if (record instanceof MetadataRecord.ScramRecord scram) {
+      settingsBytes += scramUsers.growthBytes(scram);
       scramUsers = scramUsers.with(scram);
     } else if (record instanceof TopicCreated created) {
       put(created.topic());
@@ -84,8 +90,9 @@ final class ImageDraft {
     } else if (record instanceof TopicDeleted deletion) {
       delete(deletion.topicId());
     } else if (record instanceof DeletionForgotten forgotten) {
-      deletedTopicIds = deletedTopicIds.without(forgotten.topicId());
+      forget(forgotten.topicId());
     } else if (record instanceof AccessRecord change) {
+      settingsBytes += access.growthBytes(change);
       access = access.with(change);
     } else if (record instanceof ConfigsSet set) {
       setConfigs(set.resource(), Map.copyOf(set.configs()));
@@ -112,6 +119,8 @@ final class ImageDraft {
   }
 
   private void put(TopicImage topic) {
+    weigh(topics.byId().get(topic.id()), -1);
+    weigh(topic, 1);
     topics = topics.with(topic);
     changed.put(topic.id(), topic);
   }
@@ -119,11 +128,25 @@ final class ImageDraft {
   private void delete(Uuid id) {
     TopicImage topic = topics.byId().get(id);
     if (topic != null) {
+      weigh(topic, -1);
       topics = topics.without(topic);
       changed.remove(id);
       deleted.add(topic);
     }
+    topicsBytes += deletedTopicIds.get(id) == null ? Footprint.DELETION_BYTES : 0;
     deletedTopicIds = deletedTopicIds.with(id, new Deletion(id, List.of()));
+  }
+
+  private void forget(Uuid id) {
+    topicsBytes -= deletedTopicIds.get(id) == null ? 0 : Footprint.DELETION_BYTES;
+    deletedTopicIds = deletedTopicIds.without(id);
+  }
+
+  private void weigh(@Nullable TopicImage topic, int sign) {
+    if (topic != null) {
+      topicsBytes += sign * Footprint.ofTopic(topic);
+      settingsBytes += sign * Footprint.ofConfigs(topic.name(), topic.configs());
+    }
   }
 
   private void setConfigs(ConfigResource resource, Map<String, String> next) {
@@ -132,6 +155,9 @@ final class ImageDraft {
       put(new TopicImage(topic.name(), topic.id(), topic.partitions(), next));
       return;
     }
+    settingsBytes +=
+        Footprint.ofConfigs(resource.name(), next)
+            - Footprint.ofConfigs(resource.name(), configsOf(resource));
     configs =
         next.isEmpty()
             ? configs.without(resource)
@@ -143,6 +169,19 @@ final class ImageDraft {
   /** The topics so far, for a decision that builds on the ones before it. */
   Topics topics() {
     return topics;
+  }
+
+  /** The heap that topics take on the broker that has the most replicas. */
+  long topicsBytes() {
+    long mostReplicas = 0;
+    for (Load load : topics.loads().values()) {
+      mostReplicas = Math.max(mostReplicas, load.replicas());
+    }
+    return topicsBytes + mostReplicas * Footprint.REPLICA_BYTES;
+  }
+
+  long settingsBytes() {
+    return settingsBytes;
   }
 
   List<TopicImage> changedTopics() {
@@ -174,7 +213,9 @@ final class ImageDraft {
         access,
         deletedTopicIds,
         configs,
-        nextProducerId);
+        nextProducerId,
+        topicsBytes,
+        settingsBytes);
   }
 
   private Map<String, String> configsOf(ConfigResource resource) {

@@ -35,6 +35,12 @@ public final class MetadataImage {
 
   final long nextProducerId;
 
+  /** The {@link Footprint} of topics, without their replicas. */
+  final long topicsBytes;
+
+  /** That of all configs, ACLs, quotas and SCRAM credentials. */
+  final long settingsBytes;
+
   MetadataImage(
       String clusterId,
       BrokerConfig brokerConfig,
@@ -45,7 +51,9 @@ public final class MetadataImage {
       AccessImage access,
       SortedTree<Uuid, Deletion> deletedTopicIds,
       SortedTree<ConfigResource, ConfigsSet> configs,
-      long nextProducerId) {
+      long nextProducerId,
+      long topicsBytes,
+      long settingsBytes) {
     this.clusterId = clusterId;
     this.brokerConfig = brokerConfig;
     this.brokers = brokers;
@@ -56,6 +64,8 @@ public final class MetadataImage {
     this.deletedTopicIds = deletedTopicIds;
     this.configs = configs;
     this.nextProducerId = nextProducerId;
+    this.topicsBytes = topicsBytes;
+    this.settingsBytes = settingsBytes;
   }
 
   static MetadataImage empty(String clusterId, BrokerConfig config) {
@@ -69,6 +79,8 @@ public final class MetadataImage {
         AccessImage.NONE,
         new SortedTree<>(),
         new SortedTree<>(),
+        0,
+        0,
         0);
   }
 

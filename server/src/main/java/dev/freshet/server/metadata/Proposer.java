@@ -42,6 +42,7 @@ final class Proposer {
   private final @Nullable Clock clock;
   private final RandomGenerator random;
   private final Steps steps;
+  private final HeapShares shares = new HeapShares(Runtime.getRuntime().maxMemory());
   private final Deque<Job> queue = new ArrayDeque<>();
   private final Map<Integer, Turn> waitingTurns = new HashMap<>();
   private @Nullable Job current;
@@ -248,7 +249,7 @@ final class Proposer {
 
     private void decide(boolean hasTurn) {
       long base = replay.sequence();
-      var decision = new Decision(replay.image());
+      var decision = new Decision(replay.image(), shares);
       try {
         value = operation.apply(decision);
         decision.requireReadable();

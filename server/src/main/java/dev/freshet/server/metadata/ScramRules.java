@@ -17,14 +17,23 @@ public final class ScramRules {
   private ScramRules() {}
 
   public static ScramMechanism set(
-      Decision decision, ScramCredential credential, RandomGenerator random) {
+      Decision decision, ScramCredential credential, RandomGenerator random) throws Refusal {
+    var record = new ScramCredentialSet(credential);
+    if (decision.soFar().scramUsers().find(credential.user(), credential.mechanism()) == null) {
+      decision.addIfItFits(record);
+    } else {
+      decision.add(record); // A password can always be changed, even for one with a longer salt.
+    }
+    ensureDecoyKey(decision, random);
+    return credential.mechanism();
+  }
+
+  private static void ensureDecoyKey(Decision decision, RandomGenerator random) {
     if (decision.soFar().scramUsers().decoyKey().isEmpty()) {
       byte[] key = new byte[DECOY_KEY_BYTES];
       random.nextBytes(key);
       decision.add(new ScramDecoyKeySet(HexFormat.of().formatHex(key)));
     }
-    decision.add(new ScramCredentialSet(credential));
-    return credential.mechanism();
   }
 
   public static ScramMechanism remove(Decision decision, String user, ScramMechanism mechanism)
@@ -46,7 +55,8 @@ public final class ScramRules {
       return false;
     }
     for (ScramCredential credential : credentials) {
-      set(decision, credential, random);
+      ensureDecoyKey(decision, random);
+      decision.add(new ScramCredentialSet(credential));
     }
     return true;
   }

@@ -67,6 +67,18 @@ public final class ScramTable implements ScramUsers {
     return new ScramTable(credentials, ((ScramDecoyKeySet) record).key());
   }
 
+  /** What a record would add to the {@link Footprint}. */
+  long growthBytes(ScramRecord record) {
+    if (record instanceof ScramCredentialSet set) {
+      ScramCredential next = set.credential();
+      return Footprint.ofCredential(next)
+          - Footprint.ofCredential(find(next.user(), next.mechanism()));
+    }
+    return record instanceof ScramCredentialRemoved removed
+        ? -Footprint.ofCredential(find(removed.user(), removed.mechanism()))
+        : 0;
+  }
+
   List<MetadataRecord> snapshot() {
     List<MetadataRecord> records = new ArrayList<>();
     if (!decoyKey.isEmpty()) {

@@ -37,7 +37,7 @@ final class TopicRules {
     List<PartitionImage> partitions =
         wanted.assignments().isEmpty() ? place(decision, wanted) : assign(decision, wanted);
     var topic = new TopicImage(wanted.name(), unusedId(decision), partitions, wanted.configs());
-    decision.add(new TopicCreated(topic));
+    decision.addIfItFits(new TopicCreated(topic));
     return topic;
   }
 
@@ -75,9 +75,9 @@ final class TopicRules {
     if (count < 1) {
       throw new Refusal(
           Errors.INVALID_PARTITIONS,
-          "The number of partitions must be at least 1, or -1 for the broker's default.");
+          "A topic needs 1 partition or more; -1 asks for the broker's default.");
     }
-    checkRoom(decision, count);
+    checkRoom(decision, count, replicationFactor);
     return Placement.spread(decision.soFar(), count, replicationFactor, List.of());
   }
 
@@ -88,11 +88,12 @@ final class TopicRules {
           "With an assignment, the number of partitions and the replication factor must be -1.");
     }
     List<List<Integer>> assignments = wanted.assignments();
-    checkRoom(decision, assignments.size());
+    checkRoom(decision, assignments.size(), assignments.get(0).size());
     return Placement.asAssigned(decision.before(), assignments, assignments.get(0).size());
   }
 
-  private static void checkRoom(Decision decision, int added) throws Refusal {
+  private static void checkRoom(Decision decision, int added, int replicationFactor)
+      throws Refusal {
     int limit = decision.before().brokerConfig().get(BrokerSettings.FRESHET_MAX_PARTITIONS);
     int existing = decision.draft().topics().partitionCount();
     if (added > limit - existing) {
@@ -101,6 +102,7 @@ final class TopicRules {
           "Cannot add %d partitions to the %d that exist: freshet.max.partitions is %d. Delete topics or raise that setting."
               .formatted(added, existing, limit));
     }
+    decision.requireRoom(added, replicationFactor);
   }
 
   private Uuid unusedId(Decision decision) {
@@ -119,6 +121,7 @@ final class TopicRules {
       return existing;
     }
     BrokerConfig config = decision.before().brokerConfig();
+    decision.exemptFromHeapShares();
     return create(decision, InternalTopics.plan(name, config, decision.before().brokers().size()));
   }
 
@@ -145,9 +148,9 @@ final class TopicRules {
           "The assignment is for %d partitions, but %d are to be added."
               .formatted(assignments.size(), added));
     }
-    checkRoom(decision, added);
     int replicationFactor = topic.partitions().get(0).targetReplicas().size();
-    decision.add(
+    checkRoom(decision, added, replicationFactor);
+    decision.addIfItFits(
         new PartitionsAdded(
             topic.id(),
             assignments == null

@@ -18,23 +18,23 @@ class ScramTableTest {
   @Test
   void aSnapshotKeepsTheUsersAndThatThereHaveBeenSome() throws Exception {
     MetadataImage empty = MetadataImage.empty("cluster", BrokerConfig.parse(Map.of()));
-    var creation = new Decision(empty);
+    var creation = new Decision(empty, new HeapShares(1 << 20));
     assertThat(ScramRules.setFirst(creation, List.of(ann), random)).isTrue();
 
-    var removal = new Decision(restored(empty, creation.soFar()));
+    var removal = new Decision(restored(empty, creation.soFar()), new HeapShares(1 << 20));
     ScramTable users = removal.before().scramUsers();
     assertThat(users.find("ann", SHA_512)).isEqualTo(ann);
     assertThat(users.first(SHA_256)).isNull();
     assertThat(users.decoyKey()).isEqualTo(creation.soFar().scramUsers().decoyKey());
     ScramRules.remove(removal, "ann", SHA_512);
 
-    var restart = new Decision(restored(empty, removal.soFar()));
+    var restart = new Decision(restored(empty, removal.soFar()), new HeapShares(1 << 20));
     assertThat(ScramRules.setFirst(restart, List.of(ann), random)).isFalse();
     assertThat(restart.soFar().scramUsers().all()).isEmpty();
   }
 
   private static MetadataImage restored(MetadataImage empty, MetadataImage image) {
-    var replay = new Decision(empty);
+    var replay = new Decision(empty, new HeapShares(1 << 20));
     image.snapshot().forEach(replay::add);
     return replay.soFar();
   }

@@ -70,7 +70,7 @@ final class CreateAclsHandler {
       throw new Refusal(Errors.INVALID_REQUEST, flaw);
     }
     if (!decision.soFar().access().acls().contains(acl)) {
-      decision.add(new AclAdded(acl));
+      decision.addIfItFits(new AclAdded(acl));
     }
     return acl;
   }

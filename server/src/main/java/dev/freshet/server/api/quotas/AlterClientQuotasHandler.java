@@ -74,7 +74,7 @@ final class AlterClientQuotasHandler {
       }
     }
     if (!quotas.equals(before)) {
-      decision.add(new QuotasSet(entity, Map.copyOf(quotas)));
+      decision.addIfItFits(new QuotasSet(entity, Map.copyOf(quotas)));
     }
     return entity;
   }
