@@ -3,6 +3,7 @@ package dev.freshet.server.coordinator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.ByteBufferAccessor;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,10 @@ public final class FieldWriter {
   public FieldWriter int64(long value) {
     room(Long.BYTES).putLong(value);
     return this;
+  }
+
+  public FieldWriter uuid(Uuid value) {
+    return int64(value.getMostSignificantBits()).int64(value.getLeastSignificantBits());
   }
 
   public FieldWriter unsignedVarint(int value) {

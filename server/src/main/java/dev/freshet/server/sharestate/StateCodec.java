@@ -5,11 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.freshet.server.coordinator.EncodedRecord;
 import dev.freshet.server.coordinator.FieldWriter;
 import dev.freshet.server.coordinator.RecordCodec;
+import dev.freshet.server.coordinator.StructReader;
+import dev.freshet.server.coordinator.StructWriter;
 import dev.freshet.server.sharestate.StateRecord.Deleted;
 import dev.freshet.server.sharestate.StateRecord.Snapshot;
 import dev.freshet.server.sharestate.StateRecord.Update;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.protocol.ByteBufferAccessor;
 import org.apache.kafka.common.protocol.Readable;
@@ -21,7 +22,6 @@ final class StateCodec implements RecordCodec<StateRecord> {
   private static final int UPDATE_TYPE = 1;
   private static final int VERSION = 0;
   private static final int COUNT_TAG = 0;
-  private static final int NO_TAGS = 0;
 
   /**
    * Only a new share partition adds to the state, so lack of memory stops none that exists. The
@@ -53,23 +53,26 @@ final class StateCodec implements RecordCodec<StateRecord> {
     return new FieldWriter()
         .int16(type)
         .string(key.groupId())
-        .int64(key.topicId().getMostSignificantBits())
-        .int64(key.topicId().getLeastSignificantBits())
+        .uuid(key.topicId())
         .int32(key.partition())
         .toArray();
   }
 
   private static byte[] finish(FieldWriter out, List<StateBatch> batches, int completeCount) {
-    out.compactLength(batches.size());
-    for (StateBatch batch : batches) {
-      out.int64(batch.firstOffset()).int64(batch.lastOffset());
-      out.int8(batch.state().code()).int16(batch.deliveryCount()).unsignedVarint(NO_TAGS);
+    var value = new StructWriter(out);
+    value.structs(
+        batches,
+        (struct, batch) ->
+            struct
+                .fields
+                .int64(batch.firstOffset())
+                .int64(batch.lastOffset())
+                .int8(batch.state().code())
+                .int16(batch.deliveryCount()));
+    if (completeCount != -1) {
+      value.tagged(COUNT_TAG).fields.int32(completeCount);
     }
-    if (completeCount == -1) {
-      return out.unsignedVarint(NO_TAGS).toArray();
-    }
-    out.unsignedVarint(1).unsignedVarint(COUNT_TAG).unsignedVarint(Integer.BYTES);
-    return out.int32(completeCount).toArray();
+    return value.toArray();
   }
 
   @Override
@@ -87,18 +90,18 @@ final class StateCodec implements RecordCodec<StateRecord> {
     if (version != VERSION) {
       throw new IllegalStateException("A share state record has the unknown version " + version);
     }
-    Readable fields = new ByteBufferAccessor(value);
-    return type == SNAPSHOT_TYPE ? snapshot(key, fields) : update(key, fields);
+    var struct = new StructReader(new ByteBufferAccessor(value));
+    return type == SNAPSHOT_TYPE ? snapshot(key, struct) : update(key, struct);
   }
 
-  private static Snapshot snapshot(SharePartitionKey key, Readable in) {
-    int snapshotEpoch = in.readInt();
-    int stateEpoch = in.readInt();
-    int leaderEpoch = in.readInt();
-    long startOffset = in.readLong();
-    long createdMs = in.readLong();
-    long writtenMs = in.readLong();
-    List<StateBatch> batches = batches(in);
+  private static Snapshot snapshot(SharePartitionKey key, StructReader in) {
+    int snapshotEpoch = in.fields.readInt();
+    int stateEpoch = in.fields.readInt();
+    int leaderEpoch = in.fields.readInt();
+    long startOffset = in.fields.readLong();
+    long createdMs = in.fields.readLong();
+    long writtenMs = in.fields.readLong();
+    List<StateBatch> batches = in.structs(struct -> batch(struct.fields));
     int count = taggedCount(in);
     return new Snapshot(
         key,
@@ -112,36 +115,23 @@ final class StateCodec implements RecordCodec<StateRecord> {
         batches);
   }
 
-  private static Update update(SharePartitionKey key, Readable in) {
-    int snapshotEpoch = in.readInt();
-    int leaderEpoch = in.readInt();
-    long startOffset = in.readLong();
-    List<StateBatch> batches = batches(in);
+  private static Update update(SharePartitionKey key, StructReader in) {
+    int snapshotEpoch = in.fields.readInt();
+    int leaderEpoch = in.fields.readInt();
+    long startOffset = in.fields.readLong();
+    List<StateBatch> batches = in.structs(struct -> batch(struct.fields));
     return new Update(key, snapshotEpoch, leaderEpoch, startOffset, taggedCount(in), batches);
   }
 
-  private static List<StateBatch> batches(Readable in) {
-    List<StateBatch> batches = new ArrayList<>();
-    for (int left = in.readUnsignedVarint() - 1; left > 0; left--) {
-      batches.add(
-          new StateBatch(
-              in.readLong(),
-              in.readLong(),
-              requireNonNull(DeliveryState.forCode(in.readByte()), "unknown delivery state"),
-              in.readShort()));
-      taggedCount(in);
-    }
-    return batches;
+  private static StateBatch batch(Readable in) {
+    return new StateBatch(
+        in.readLong(),
+        in.readLong(),
+        requireNonNull(DeliveryState.forCode(in.readByte()), "unknown delivery state"),
+        in.readShort());
   }
 
-  /** Reads to the end of a struct. */
-  private static int taggedCount(Readable in) {
-    int count = -1;
-    for (int left = in.readUnsignedVarint(); left > 0; left--) {
-      boolean isCount = in.readUnsignedVarint() == COUNT_TAG;
-      ByteBuffer field = in.readByteBuffer(in.readUnsignedVarint());
-      count = isCount ? field.getInt() : count;
-    }
-    return count;
+  private static int taggedCount(StructReader in) {
+    return in.tagged(COUNT_TAG, field -> field.fields.readInt(), -1);
   }
 }

@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.toList;
 import dev.freshet.server.coordinator.EncodedRecord;
 import dev.freshet.server.coordinator.FieldWriter;
 import dev.freshet.server.coordinator.RecordCodec;
+import dev.freshet.server.coordinator.StructReader;
+import dev.freshet.server.coordinator.StructWriter;
 import dev.freshet.server.partition.PartitionRef;
 import dev.freshet.server.partition.Producer;
 import java.nio.ByteBuffer;
@@ -15,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.common.protocol.ByteBufferAccessor;
-import org.apache.kafka.common.protocol.Readable;
 import org.jspecify.annotations.Nullable;
 
 /** Writes transaction records in the version that Kafka 4.4 writes, and reads those back. */
@@ -58,108 +59,71 @@ final class TransactionCodec implements RecordCodec<TransactionRecord> {
     }
     String transactionalId = key.readString(key.readShort());
     return new TransactionRecord(
-        transactionalId, value == null ? null : read(new ByteBufferAccessor(value)));
+        transactionalId,
+        value == null ? null : read(new StructReader(new ByteBufferAccessor(value))));
   }
 
   private static byte[] value(Transaction transaction) {
-    var out = new FieldWriter().int16(VERSION);
-    out.int64(transaction.producer().id()).int16(transaction.producer().epoch());
-    out.int32(transaction.timeoutMs()).int8(transaction.phase().ordinal());
+    var out = new StructWriter(new FieldWriter().int16(VERSION));
+    out.fields.int64(transaction.producer().id()).int16(transaction.producer().epoch());
+    out.fields.int32(transaction.timeoutMs()).int8(transaction.phase().ordinal());
     if (transaction.phase() == Phase.EMPTY) {
-      out.unsignedVarint(0); // Null.
+      out.fields.compactLength(-1); // Null.
     } else {
       writePartitions(out, transaction.partitions());
     }
-    out.int64(transaction.updatedMs()).int64(transaction.startedMs());
-    writeTags(out, transaction);
+    out.fields.int64(transaction.updatedMs()).int64(transaction.startedMs());
+    if (transaction.previousProducerId() != Transaction.NONE) {
+      out.tagged(PREVIOUS_PRODUCER_ID_TAG).fields.int64(transaction.previousProducerId());
+    }
+    if (transaction.nextProducerId() != Transaction.NONE) {
+      out.tagged(NEXT_PRODUCER_ID_TAG).fields.int64(transaction.nextProducerId());
+    }
+    if (transaction.transactionV2()) {
+      out.tagged(TRANSACTION_VERSION_TAG).fields.int16(2);
+    }
+    if (transaction.renewed()) {
+      out.tagged(RENEWED_TAG); // It has no value.
+    }
     return out.toArray();
   }
 
-  private static void writePartitions(FieldWriter out, Set<PartitionRef> partitions) {
+  private static void writePartitions(StructWriter out, Set<PartitionRef> partitions) {
     Map<String, List<PartitionRef>> byTopic =
         partitions.stream().collect(groupingBy(PartitionRef::topic, LinkedHashMap::new, toList()));
-    out.unsignedVarint(byTopic.size() + 1);
-    byTopic.forEach(
-        (topic, ofTopic) -> {
-          out.compactString(topic).unsignedVarint(ofTopic.size() + 1);
-          ofTopic.forEach(partition -> out.int32(partition.index()));
-          out.unsignedVarint(0);
+    out.structs(
+        byTopic.entrySet(),
+        (struct, topic) -> {
+          struct.fields.compactString(topic.getKey());
+          struct.array(topic.getValue(), (field, partition) -> field.int32(partition.index()));
         });
   }
 
-  private static void writeTags(FieldWriter out, Transaction transaction) {
-    boolean previous = transaction.previousProducerId() != Transaction.NONE;
-    boolean next = transaction.nextProducerId() != Transaction.NONE;
-    out.unsignedVarint(
-        (previous ? 1 : 0)
-            + (next ? 1 : 0)
-            + (transaction.transactionV2() ? 1 : 0)
-            + (transaction.renewed() ? 1 : 0));
-    if (previous) {
-      out.unsignedVarint(PREVIOUS_PRODUCER_ID_TAG).unsignedVarint(Long.BYTES);
-      out.int64(transaction.previousProducerId());
-    }
-    if (next) {
-      out.unsignedVarint(NEXT_PRODUCER_ID_TAG).unsignedVarint(Long.BYTES);
-      out.int64(transaction.nextProducerId());
-    }
-    if (transaction.transactionV2()) {
-      out.unsignedVarint(TRANSACTION_VERSION_TAG).unsignedVarint(Short.BYTES).int16(2);
-    }
-    if (transaction.renewed()) {
-      out.unsignedVarint(RENEWED_TAG).unsignedVarint(0);
-    }
-  }
-
-  private static Transaction read(Readable in) {
-    short version = in.readShort();
+  private static Transaction read(StructReader in) {
+    short version = in.fields.readShort();
     if (version != VERSION) {
       throw new IllegalArgumentException(
           "A transaction record has version " + version + " where " + VERSION + " is expected");
     }
-    var producer = new Producer(in.readLong(), in.readShort());
-    int timeoutMs = in.readInt();
-    Phase phase = Phase.values()[in.readByte()];
-    Set<PartitionRef> partitions = readPartitions(in);
-    long updatedMs = in.readLong();
-    long startedMs = in.readLong();
-    long previousId = Transaction.NONE;
-    long nextId = Transaction.NONE;
-    boolean inV2 = false;
-    boolean renewed = false;
-    for (int tags = in.readUnsignedVarint(); tags > 0; tags--) {
-      int tag = in.readUnsignedVarint();
-      ByteBuffer field = in.readByteBuffer(in.readUnsignedVarint());
-      switch (tag) {
-        case PREVIOUS_PRODUCER_ID_TAG -> previousId = field.getLong();
-        case NEXT_PRODUCER_ID_TAG -> nextId = field.getLong();
-        case TRANSACTION_VERSION_TAG -> inV2 = field.getShort() >= 2;
-        case RENEWED_TAG -> renewed = true;
-        default -> {}
-      }
+    var producer = new Producer(in.fields.readLong(), in.fields.readShort());
+    int timeoutMs = in.fields.readInt();
+    Phase phase = Phase.values()[in.fields.readByte()];
+    Set<PartitionRef> partitions = new LinkedHashSet<>();
+    for (var topic : in.structs(struct -> Map.entry(struct.text(), struct.ints()))) {
+      topic.getValue().forEach(index -> partitions.add(new PartitionRef(topic.getKey(), index)));
     }
+    long updatedMs = in.fields.readLong();
+    long startedMs = in.fields.readLong();
     return new Transaction(
         producer,
-        previousId,
-        nextId,
+        in.tagged(PREVIOUS_PRODUCER_ID_TAG, field -> field.fields.readLong(), Transaction.NONE),
+        in.tagged(NEXT_PRODUCER_ID_TAG, field -> field.fields.readLong(), Transaction.NONE),
         timeoutMs,
         phase,
         partitions,
         updatedMs,
         startedMs,
-        inV2,
-        renewed);
-  }
-
-  private static Set<PartitionRef> readPartitions(Readable in) {
-    Set<PartitionRef> partitions = new LinkedHashSet<>();
-    for (int topics = in.readUnsignedVarint() - 1; topics > 0; topics--) {
-      String topic = in.readString(in.readUnsignedVarint() - 1);
-      for (int count = in.readUnsignedVarint() - 1; count > 0; count--) {
-        partitions.add(new PartitionRef(topic, in.readInt()));
-      }
-      in.readUnsignedVarint(); // A topic has no tagged fields.
-    }
-    return partitions;
+        in.tagged(TRANSACTION_VERSION_TAG, field -> field.fields.readShort() >= 2, false),
+        in.tagged(RENEWED_TAG, field -> true, false));
   }
 }

@@ -58,7 +58,7 @@ public final class GroupRecordCodec implements RecordCodec<GroupRecord> {
       return new EncodedRecord(
           offsetKey(deleted.groupId(), deleted.topic(), deleted.partition()), null);
     } else if (record instanceof ConsumerGroupRecord ofConsumers) {
-      return ConsumerRecordWriter.encode(ofConsumers);
+      return ConsumerRecordCodec.encode(ofConsumers);
     } else if (record instanceof ShareGroupRecord ofShares) {
       return ShareRecordCodec.encode(ofShares);
     } else if (record instanceof StreamsGroupRecord ofStreams) {
@@ -89,7 +89,7 @@ public final class GroupRecordCodec implements RecordCodec<GroupRecord> {
       }
       case 10, 11, 12, 13, 14, 15 -> ShareRecordCodec.decode(type, key, value);
       case 17, 19, 20, 21, 22, 23 -> StreamsRecordCodec.decode(type, key, value);
-      default -> ConsumerRecordReader.decode(type, key, value);
+      default -> ConsumerRecordCodec.decode(type, key, value);
     };
   }
 
@@ -109,8 +109,7 @@ public final class GroupRecordCodec implements RecordCodec<GroupRecord> {
     out.int64(offset.commitTimestampMs());
     out.unsignedVarint(expires ? 2 : 1);
     out.unsignedVarint(TOPIC_ID_TAG).unsignedVarint(2 * Long.BYTES);
-    out.int64(offset.topicId().getMostSignificantBits());
-    out.int64(offset.topicId().getLeastSignificantBits());
+    out.uuid(offset.topicId());
     if (expires) {
       out.unsignedVarint(EXPIRE_TIMESTAMP_TAG).unsignedVarint(Long.BYTES);
       out.int64(offset.expireTimestampMs());

@@ -2,6 +2,8 @@ package dev.freshet.server.group.record;
 
 import dev.freshet.server.coordinator.EncodedRecord;
 import dev.freshet.server.coordinator.FieldWriter;
+import dev.freshet.server.coordinator.StructReader;
+import dev.freshet.server.coordinator.StructWriter;
 import dev.freshet.server.group.record.Holdings.Progress;
 import dev.freshet.server.group.record.StreamsGroupRecord.GroupEpoch;
 import dev.freshet.server.group.record.StreamsGroupRecord.Kind;

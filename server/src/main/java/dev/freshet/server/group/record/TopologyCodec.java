@@ -1,6 +1,8 @@
 package dev.freshet.server.group.record;
 
 import dev.freshet.server.coordinator.FieldWriter;
+import dev.freshet.server.coordinator.StructReader;
+import dev.freshet.server.coordinator.StructWriter;
 import dev.freshet.server.group.record.Topology.Copartition;
 import dev.freshet.server.group.record.Topology.InternalTopic;
 import dev.freshet.server.group.record.Topology.Subtopology;

@@ -1,4 +1,4 @@
-package dev.freshet.server.group.record;
+package dev.freshet.server.coordinator;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -12,26 +12,26 @@ import org.apache.kafka.common.protocol.Readable;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what a {@link StructWriter} writes. A null array reads as an empty one. */
-final class StructReader {
-  final Readable fields;
+public final class StructReader {
+  public final Readable fields;
 
   /** Null until the fields before them have been read. */
   private @Nullable Map<Integer, ByteBuffer> tagged;
 
-  StructReader(Readable fields) {
+  public StructReader(Readable fields) {
     this.fields = fields;
   }
 
-  String text() {
+  public String text() {
     return Objects.requireNonNullElse(nullableText(), "");
   }
 
-  @Nullable String nullableText() {
+  public @Nullable String nullableText() {
     int length = fields.readUnsignedVarint() - 1;
     return length < 0 ? null : fields.readString(length);
   }
 
-  <T> List<T> array(Function<StructReader, T> read) {
+  public <T> List<T> array(Function<StructReader, T> read) {
     List<T> items = new ArrayList<>();
     for (int count = fields.readUnsignedVarint() - 1; count > 0; count--) {
       items.add(read.apply(this));
@@ -39,19 +39,19 @@ final class StructReader {
     return items;
   }
 
-  List<Integer> ints() {
+  public List<Integer> ints() {
     return array(item -> item.fields.readInt());
   }
 
-  <T> List<T> structs(Function<StructReader, T> read) {
+  public <T> List<T> structs(Function<StructReader, T> read) {
     return array(item -> struct(read));
   }
 
-  <T> @Nullable T nullableStruct(Function<StructReader, T> read) {
+  public <T> @Nullable T nullableStruct(Function<StructReader, T> read) {
     return fields.readByte() < 0 ? null : struct(read);
   }
 
-  Map<String, String> pairs() {
+  public Map<String, String> pairs() {
     Map<String, String> pairs = new HashMap<>();
     structs(struct -> Map.entry(struct.text(), struct.text()))
         .forEach(pair -> pairs.put(pair.getKey(), pair.getValue()));
@@ -59,7 +59,7 @@ final class StructReader {
   }
 
   /** Reads a tagged field, once all the others have been read. */
-  <T> T tagged(int tag, Function<StructReader, T> read, T ifAbsent) {
+  public <T> T tagged(int tag, Function<StructReader, T> read, T ifAbsent) {
     ByteBuffer bytes = end().get(tag);
     return bytes == null ? ifAbsent : read.apply(new StructReader(new ByteBufferAccessor(bytes)));
   }

@@ -1,6 +1,5 @@
-package dev.freshet.server.group.record;
+package dev.freshet.server.coordinator;
 
-import dev.freshet.server.coordinator.FieldWriter;
 import java.util.Collection;
 import java.util.Map;
 import java.util.TreeMap;
@@ -10,24 +9,24 @@ import org.jspecify.annotations.Nullable;
 /**
  * Writes one struct of a flexible record version: its fields in order, and then the tagged ones.
  */
-final class StructWriter {
-  final FieldWriter fields;
+public final class StructWriter {
+  public final FieldWriter fields;
   private final Map<Integer, StructWriter> tagged = new TreeMap<>();
 
-  StructWriter(FieldWriter fields) {
+  public StructWriter(FieldWriter fields) {
     this.fields = fields;
   }
 
-  <T> void array(Collection<T> items, BiConsumer<FieldWriter, T> write) {
+  public <T> void array(Collection<T> items, BiConsumer<FieldWriter, T> write) {
     fields.compactLength(items.size());
     items.forEach(item -> write.accept(fields, item));
   }
 
-  <T> void structs(Collection<T> items, BiConsumer<StructWriter, T> write) {
+  public <T> void structs(Collection<T> items, BiConsumer<StructWriter, T> write) {
     array(items, (out, item) -> struct(item, write));
   }
 
-  <T> void nullableStruct(@Nullable T item, BiConsumer<StructWriter, T> write) {
+  public <T> void nullableStruct(@Nullable T item, BiConsumer<StructWriter, T> write) {
     fields.int8(item == null ? -1 : 1);
     if (item != null) {
       struct(item, write);
@@ -35,7 +34,7 @@ final class StructWriter {
   }
 
   /** Writes structs of a key and a value, in the order of the keys. */
-  void pairs(Map<String, String> pairs) {
+  public void pairs(Map<String, String> pairs) {
     structs(
         new TreeMap<>(pairs).entrySet(),
         (struct, pair) ->
@@ -43,12 +42,12 @@ final class StructWriter {
   }
 
   /** Adds a tagged field, and returns where to write its value. */
-  StructWriter tagged(int tag) {
+  public StructWriter tagged(int tag) {
     return tagged.computeIfAbsent(tag, key -> new StructWriter(new FieldWriter()));
   }
 
   /** Ends the outermost struct. */
-  byte[] toArray() {
+  public byte[] toArray() {
     end();
     return fields.toArray();
   }
