@@ -3,13 +3,16 @@ package dev.freshet.server.coordinator;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.freshet.server.metadata.TopicImage;
+import dev.freshet.server.runtime.Futures;
 import dev.freshet.server.runtime.SerialExecutor;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
+import java.util.function.ObjIntConsumer;
 import java.util.function.ToLongFunction;
 import org.apache.kafka.common.protocol.Errors;
 
@@ -85,6 +88,43 @@ public final class Coordinator<R, S extends StateMachine<R>> implements AutoClos
     return shard(partition).submit(operation, failure);
   }
 
+  /** Like {@link #submit}, for the state of every partition, in the order of the partitions. */
+  public <T> List<CompletableFuture<T>> submitToEach(
+      Operation<S, T> operation, Function<Errors, T> failure) {
+    List<CompletableFuture<T>> answers = new ArrayList<>();
+    for (int partition = 0; partition < partitionCount(); partition++) {
+      answers.add(submitTo(partition, operation, failure));
+    }
+    return answers;
+  }
+
+  /**
+   * Shows a visitor each state that is led here, with its partition, and then runs a task. It takes
+   * one at a time, so that loading them never fills the pool.
+   */
+  public void visitInTurn(ObjIntConsumer<S> visitor, Runnable afterAll) {
+    visitFrom(0, visitor, afterAll);
+  }
+
+  private void visitFrom(int partition, ObjIntConsumer<S> visitor, Runnable afterAll) {
+    if (partition >= partitionCount()) {
+      afterAll.run();
+      return;
+    }
+    Operation<S, Errors> visit =
+        (state, reply) -> {
+          visitor.accept(state, partition);
+          reply.sendNow(Errors.NONE);
+        };
+    Runnable rest = () -> visitFrom(partition + 1, visitor, afterAll);
+    environment
+        .pool()
+        .execute(
+            () -> {
+              var unused = submitTo(partition, visit, error -> error).thenRun(rest);
+            });
+  }
+
   /**
    * Follows the metadata, once the topic shows the change.
    *
@@ -132,16 +172,11 @@ public final class Coordinator<R, S extends StateMachine<R>> implements AutoClos
    * @param step gives {@link Outlook#nextDueMs}
    */
   public CompletableFuture<Outlook> catchUp(ToLongFunction<S> step) {
-    CompletableFuture<Outlook> all = completedFuture(Outlook.CLEAR);
-    for (int partition = 0; partition < partitionCount(); partition++) {
-      CompletableFuture<Outlook> one =
-          submitTo(
-              partition,
-              (state, reply) -> reply.send(new Outlook(Errors.NONE, step.applyAsLong(state))),
-              error -> error == Errors.NOT_COORDINATOR ? Outlook.CLEAR : new Outlook(error, 0));
-      all = all.thenCombine(one, Outlook::and);
-    }
-    return all;
+    List<CompletableFuture<Outlook>> parts =
+        submitToEach(
+            (state, reply) -> reply.send(new Outlook(Errors.NONE, step.applyAsLong(state))),
+            error -> error == Errors.NOT_COORDINATOR ? Outlook.CLEAR : new Outlook(error, 0));
+    return Futures.allOf(parts).thenApply(all -> all.stream().reduce(Outlook.CLEAR, Outlook::and));
   }
 
   /** Drops every state, as when the topic was deleted. They load again when they are next used. */

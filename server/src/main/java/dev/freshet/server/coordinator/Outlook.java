@@ -9,9 +9,9 @@ import org.apache.kafka.common.protocol.Errors;
  *     Long#MAX_VALUE} if none is running
  */
 public record Outlook(Errors error, long nextDueMs) {
-  public static final Outlook CLEAR = new Outlook(Errors.NONE, Long.MAX_VALUE);
+  static final Outlook CLEAR = new Outlook(Errors.NONE, Long.MAX_VALUE);
 
-  public Outlook and(Outlook other) {
+  Outlook and(Outlook other) {
     return new Outlook(
         error != Errors.NONE ? error : other.error, Math.min(nextDueMs, other.nextDueMs));
   }

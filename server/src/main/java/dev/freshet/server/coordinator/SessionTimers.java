@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * So a paused process, a blocked thread and a hanging sync each cost a session one step at most.
  */
 final class SessionTimers {
-  static final long MAX_STEP_MS = 500;
+  private static final long MAX_STEP_MS = 500;
 
   private final Clock clock;
   private final Executor probe;

@@ -208,14 +208,10 @@ public final class GroupCoordinator implements AutoCloseable {
   }
 
   public CompletableFuture<ListedGroups> list() {
-    List<CompletableFuture<ListedGroups>> parts = new ArrayList<>();
-    for (int partition = 0; partition < coordinator.partitionCount(); partition++) {
-      parts.add(
-          coordinator.submitTo(
-              partition,
-              (state, reply) -> reply.send(new ListedGroups(Errors.NONE, state.list())),
-              error -> new ListedGroups(error, List.of())));
-    }
+    List<CompletableFuture<ListedGroups>> parts =
+        coordinator.submitToEach(
+            (state, reply) -> reply.send(new ListedGroups(Errors.NONE, state.list())),
+            error -> new ListedGroups(error, List.of()));
     return Futures.allOf(parts).thenApply(GroupCoordinator::merge);
   }
 
@@ -232,16 +228,9 @@ public final class GroupCoordinator implements AutoCloseable {
 
   /** As {@link AllGroups#progress}, without the standings of share groups. */
   List<CompletableFuture<Optional<List<GroupProgress>>>> progress() {
-    List<CompletableFuture<Optional<List<GroupProgress>>>> parts = new ArrayList<>();
-    for (int partition = 0; partition < coordinator.partitionCount(); partition++) {
-      parts.add(
-          coordinator.submitTo(
-              partition,
-              (state, reply) -> reply.send(Optional.of(state.progress())),
-              error ->
-                  error == Errors.NOT_COORDINATOR ? Optional.of(List.of()) : Optional.empty()));
-    }
-    return parts;
+    return coordinator.submitToEach(
+        (state, reply) -> reply.send(Optional.of(state.progress())),
+        error -> error == Errors.NOT_COORDINATOR ? Optional.of(List.of()) : Optional.empty());
   }
 
   /**

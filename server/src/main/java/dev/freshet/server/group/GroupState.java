@@ -78,7 +78,7 @@ final class GroupState implements StateMachine<GroupRecord> {
             config.get(BrokerSettings.GROUP_INITIAL_REBALANCE_DELAY_MS),
             config.get(BrokerSettings.GROUP_MAX_SIZE));
     this.classic = new ClassicGroups(groups, effects, settings, randomIds);
-    this.consumers = new ConsumerGroups(groups, effects, views, classic, config, randomIds);
+    this.consumers = new ConsumerGroups(tools, classic);
   }
 
   @Override

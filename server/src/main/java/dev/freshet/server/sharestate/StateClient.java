@@ -30,7 +30,7 @@ public final class StateClient implements ShareStates, StateCalls {
   /**
    * Ends before a group's coordinator that is cut off can have a successor to get in the way of.
    */
-  static final long GROUP_PATIENCE_MS = 2000;
+  private static final long GROUP_PATIENCE_MS = 2000;
 
   private static final long FIRST_PAUSE_MS = 10;
   private static final long MAX_PAUSE_MS = 250;

@@ -9,36 +9,28 @@ import dev.freshet.server.coordinator.Coordinator;
 import dev.freshet.server.coordinator.CoordinatorTopic;
 import dev.freshet.server.coordinator.Environment;
 import dev.freshet.server.coordinator.InternalTopic;
-import dev.freshet.server.coordinator.Operation;
+import dev.freshet.server.coordinator.Round;
 import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.TopicImage;
 import dev.freshet.server.metadata.TopicNames;
 import dev.freshet.server.partition.Partition;
 import dev.freshet.server.partition.Partitions;
-import dev.freshet.server.runtime.Clock;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.IntFunction;
-import java.util.function.ObjIntConsumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/**
- * The share states that this broker coordinates. Any thread may call it; its monitor guards its
- * timer.
- */
+/** The share states that this broker coordinates. Any thread may call it. */
 public final class StateCoordinator implements StateCalls, AutoCloseable {
   private final Coordinator<StateRecord, StateTable> coordinator;
   private final IntFunction<Runnable> cuts;
-  private final Environment environment;
-  private final long pruneIntervalMs;
-  private Clock.Timer timer = () -> {};
-  private boolean closed;
+  private final Round<StateTable> pruning;
 
   /**
    * Makes a coordinator.
@@ -59,9 +51,9 @@ public final class StateCoordinator implements StateCalls, AutoCloseable {
             effects -> new StateTable(effects, partitionExists, updatesPerSnapshot),
             environment);
     this.cuts = cuts;
-    this.environment = environment;
-    this.pruneIntervalMs = config.get(ShareGroupSettings.PRUNE_INTERVAL_MS);
-    planRound();
+    long intervalMs = config.get(ShareGroupSettings.PRUNE_INTERVAL_MS);
+    pruning = new Round<>(coordinator, environment.clock(), this::prune);
+    pruning.repeat(intervalMs, intervalMs);
   }
 
   /**
@@ -134,16 +126,7 @@ public final class StateCoordinator implements StateCalls, AutoCloseable {
   }
 
   void deleteOrphans() {
-    visit(0, (table, partition) -> table.deleteOrphans(), () -> {});
-  }
-
-  private synchronized void planRound() {
-    if (!closed) {
-      timer =
-          environment
-              .clock()
-              .schedule(pruneIntervalMs, () -> visit(0, this::prune, this::planRound));
-    }
+    coordinator.visitInTurn((table, partition) -> table.deleteOrphans(), () -> {});
   }
 
   private void prune(StateTable table, int partition) {
@@ -152,32 +135,9 @@ public final class StateCoordinator implements StateCalls, AutoCloseable {
     }
   }
 
-  /** One partition at a time, so that loading them never fills the pool. */
-  private void visit(int partition, ObjIntConsumer<StateTable> work, Runnable afterAll) {
-    if (partition >= coordinator.partitionCount()) {
-      afterAll.run();
-      return;
-    }
-    Operation<StateTable, Errors> step =
-        (table, reply) -> {
-          work.accept(table, partition);
-          reply.sendNow(Errors.NONE);
-        };
-    Runnable rest = () -> visit(partition + 1, work, afterAll);
-    environment
-        .pool()
-        .execute(
-            () -> {
-              var unused = coordinator.submitTo(partition, step, error -> error).thenRun(rest);
-            });
-  }
-
   @Override
   public void close() {
-    synchronized (this) {
-      closed = true;
-      timer.cancel();
-    }
+    pruning.stop();
     coordinator.close();
   }
 }

@@ -13,6 +13,7 @@ import dev.freshet.server.coordinator.FieldWriter;
 import dev.freshet.server.coordinator.InternalTopic;
 import dev.freshet.server.coordinator.Operation;
 import dev.freshet.server.coordinator.Outlook;
+import dev.freshet.server.coordinator.Round;
 import dev.freshet.server.metadata.Controller;
 import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.ProducerIds;
@@ -25,7 +26,6 @@ import dev.freshet.server.quorum.Verdict;
 import dev.freshet.server.runtime.Clock;
 import dev.freshet.server.runtime.Futures;
 import dev.freshet.server.runtime.RareLog;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
@@ -48,7 +48,7 @@ public final class TransactionCoordinator implements TransactionGate, AutoClosea
   private final Supplier<CompletableFuture<Long>> producerIds;
   private final int maxTimeoutMs;
   private final int idleMs;
-  private final List<Round> rounds;
+  private final List<Round<?>> rounds;
   private final RareLog warnings;
   private TransactionGate gate = this;
   private BooleanSupplier crowded = () -> false;
@@ -73,11 +73,11 @@ public final class TransactionCoordinator implements TransactionGate, AutoClosea
 
     // A state that is loaded ends its transactions by itself. This loads those that no client
     // asks for, after a start and after a failed write.
-    var loading = new Round(coordinator, environment, state -> {});
+    var loading = new Round<>(coordinator, clock, (state, partition) -> {});
     loading.repeat(FIRST_ROUND_DELAY_MS, config.get(BrokerSettings.TRANSACTION_ABORT_INTERVAL_MS));
     idleMs = config.get(BrokerSettings.TRANSACTIONAL_ID_EXPIRATION_MS);
     int expiryIntervalMs = config.get(BrokerSettings.TRANSACTION_REMOVE_EXPIRED_INTERVAL_MS);
-    var expiry = new Round(coordinator, environment, state -> state.expire(idleMs));
+    var expiry = new Round<>(coordinator, clock, (state, partition) -> state.expire(idleMs));
     expiry.repeat(expiryIntervalMs, expiryIntervalMs);
     rounds = List.of(loading, expiry);
   }
@@ -93,8 +93,7 @@ public final class TransactionCoordinator implements TransactionGate, AutoClosea
       MarkerChannel localMarkers,
       Environment environment,
       @Nullable Supplier<Peers> peers) {
-    // The controller shows a change only after its listeners have run, which is too late for a
-    // load.
+    // The controller shows a change only after its listeners have run: too late for a load.
     var image = new AtomicReference<>(controller.image());
     Supplier<MetadataImage> latest = () -> requireNonNull(image.get());
     Function<String, @Nullable TopicImage> topics = name -> latest.get().topic(name);
@@ -171,15 +170,10 @@ public final class TransactionCoordinator implements TransactionGate, AutoClosea
 
   /** All that this broker coordinates, one answer for each of its partitions. */
   public CompletableFuture<List<Found>> list() {
-    List<CompletableFuture<Found>> parts = new ArrayList<>();
-    for (int partition = 0; partition < coordinator.partitionCount(); partition++) {
-      parts.add(
-          coordinator.submitTo(
-              partition,
-              (state, reply) -> reply.send(state.list()),
-              error -> Found.failed(error == Errors.NOT_COORDINATOR ? Errors.NONE : error)));
-    }
-    return Futures.allOf(parts);
+    return Futures.allOf(
+        coordinator.submitToEach(
+            (state, reply) -> reply.send(state.list()),
+            error -> Found.failed(error == Errors.NOT_COORDINATOR ? Errors.NONE : error)));
   }
 
   /** For a clock that was moved ahead: aborts what has timed out, and forgets idle ids. */

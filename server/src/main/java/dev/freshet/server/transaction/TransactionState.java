@@ -62,8 +62,8 @@ final class TransactionState implements StateMachine<TransactionRecord> {
               if (transaction.phase().isPrepared()) {
                 completions.finish(id, transaction, () -> {});
               } else if (transaction.phase() == Phase.ONGOING) {
-                long ageMs = Math.max(0, effects.wallMs() - transaction.startedMs());
-                abortAfter(transaction.timeoutMs() - ageMs, id, transaction);
+
+                abortAfter(timeLeftMs(transaction), id, transaction);
               }
             });
   }
@@ -180,8 +180,8 @@ final class TransactionState implements StateMachine<TransactionRecord> {
       if (transaction.phase() == Phase.PREPARE_ABORT) {
         nextDueMs = 0;
       } else if (transaction.phase() == Phase.ONGOING) {
-        long ageMs = Math.max(0, effects.wallMs() - transaction.startedMs());
-        long leftMs = Math.max(0, transaction.timeoutMs() - ageMs);
+
+        long leftMs = timeLeftMs(transaction);
         nextDueMs = Math.min(nextDueMs, leftMs);
         requireNonNull(timeouts.get(each.getKey())).cancel();
         abortAfter(leftMs, each.getKey(), transaction);
@@ -237,6 +237,11 @@ final class TransactionState implements StateMachine<TransactionRecord> {
     } else {
       store.accept(Transaction.NONE);
     }
+  }
+
+  private long timeLeftMs(Transaction open) {
+    long ageMs = Math.max(0, effects.wallMs() - open.startedMs());
+    return Math.max(0, open.timeoutMs() - ageMs);
   }
 
   private void abortAfter(long delayMs, String id, Transaction open) {

@@ -3,8 +3,6 @@ package dev.freshet.server.group;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.freshet.server.coordinator.EncodedRecord;
-import dev.freshet.server.coordinator.Payload;
 import dev.freshet.server.group.record.PartitionId;
 import dev.freshet.server.group.share.ShareGroupDescription;
 import dev.freshet.server.group.share.ShareHeartbeat;
@@ -13,9 +11,7 @@ import dev.freshet.server.sharestate.StateCall;
 import dev.freshet.server.sharestate.StateCall.Delete;
 import dev.freshet.server.sharestate.StateCall.Initialize;
 import dev.freshet.server.sharestate.StoredState;
-import java.nio.ByteBuffer;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -73,7 +69,7 @@ final class ShareGroupTest extends GroupScript {
     new Worker("gone", "orders").beat().leave();
     var worker = new Worker("a", "orders").beat().beat();
     Map<SharePartitionKey, Initialize> before = Map.copyOf(states);
-    compact();
+    compact(false);
     restart();
     int records = log.records().size();
 
@@ -192,7 +188,7 @@ final class ShareGroupTest extends GroupScript {
     assertThat(now(groups.delete(GROUP, () -> this::call))).isEqualTo(Errors.NONE);
 
     assertThat(states).isEmpty();
-    compact();
+    compact(false);
     assertThat(log.records()).isEmpty();
   }
 
@@ -218,18 +214,6 @@ final class ShareGroupTest extends GroupScript {
     return now(shares().describe(GROUP)).members().stream()
         .map(ShareGroupDescription.Member::id)
         .toList();
-  }
-
-  private void compact() {
-    Map<ByteBuffer, EncodedRecord> latest = new LinkedHashMap<>();
-    for (EncodedRecord record : log.records()) {
-      latest.remove(ByteBuffer.wrap(record.key()));
-      if (record.value() != null) {
-        latest.put(ByteBuffer.wrap(record.key()), record);
-      }
-    }
-    log.batches.clear();
-    log.batches.add(new Payload.Records(List.copyOf(latest.values()), null));
   }
 
   private final class Worker {

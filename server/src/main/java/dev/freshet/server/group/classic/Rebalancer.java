@@ -18,7 +18,7 @@ final class Rebalancer {
    * How long a new member may wait for its first generation. An old client that gives up on a join
    * tries again as yet another member, and each would otherwise stay until the rebalance ends.
    */
-  static final long NEW_MEMBER_TIMEOUT_MS = 5 * 60 * 1000;
+  private static final long NEW_MEMBER_TIMEOUT_MS = 5 * 60 * 1000;
 
   private static final Logger LOG = LoggerFactory.getLogger(Rebalancer.class);
 

@@ -159,15 +159,9 @@ final class ConsumerGroup implements Group {
     return isEmpty() ? targetTimestampMs : -1;
   }
 
-  /** Subscriptions are known at all times, unlike those of a classic group. */
   @Override
   public int rebalances() {
     return epoch - FIRST_EPOCH;
-  }
-
-  @Override
-  public boolean isRebalancing() {
-    return false;
   }
 
   @Override

@@ -1,55 +1,38 @@
 package dev.freshet.server.group.consumer;
 
-import dev.freshet.server.config.BrokerConfig;
-import dev.freshet.server.config.ConfigException;
-import dev.freshet.server.config.ConsumerGroupSettings;
-import dev.freshet.server.coordinator.Effects;
 import dev.freshet.server.coordinator.Reply;
 import dev.freshet.server.group.classic.ClassicGroups;
 import dev.freshet.server.group.classic.ClassicProtocol;
 import dev.freshet.server.group.consumer.ConsumerGroupDescription.MemberDescription;
 import dev.freshet.server.group.record.ConsumerGroupRecord;
 import dev.freshet.server.group.record.ConsumerGroupRecord.GroupEpochDeleted;
-import dev.freshet.server.group.record.GroupRecord;
-import dev.freshet.server.group.registry.ClusterView;
 import dev.freshet.server.group.registry.Group;
 import dev.freshet.server.group.registry.GroupRegistry;
+import dev.freshet.server.group.registry.GroupTools;
 import dev.freshet.server.group.registry.Refusal;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.apache.kafka.common.protocol.Errors;
-import org.jspecify.annotations.Nullable;
 
 /** The consumer protocol for one coordinator partition. Owned by that partition's executor. */
 public final class ConsumerGroups {
+  private final GroupTools tools;
   private final GroupRegistry groups;
-  private final Supplier<ClusterView> views;
   private final ClassicGroups classic;
   private final Planner planner;
   private final Migration migration;
   private final Membership membership;
   private final Heartbeats heartbeats;
 
-  public ConsumerGroups(
-      GroupRegistry groups,
-      Effects<GroupRecord> effects,
-      Supplier<ClusterView> views,
-      ClassicGroups classic,
-      BrokerConfig config,
-      Supplier<UUID> randomIds) {
-    this.groups = groups;
-    this.views = views;
+  public ConsumerGroups(GroupTools tools, ClassicGroups classic) {
+    this.tools = tools;
+    this.groups = tools.groups();
     this.classic = classic;
-    this.planner = new Planner(effects, config);
-    this.migration = new Migration(groups, effects, views, classic, config);
-    this.membership =
-        new Membership(
-            effects, views, planner, migration, config.get(ConsumerGroupSettings.MAX_SIZE));
-    this.heartbeats =
-        new Heartbeats(groups, effects, views, planner, membership, migration, randomIds);
+    this.planner = new Planner(tools);
+    this.migration = new Migration(tools, classic);
+    this.membership = new Membership(tools, planner, migration);
+    this.heartbeats = new Heartbeats(tools, planner, membership, migration);
   }
 
   public void apply(ConsumerGroupRecord record) {
@@ -96,7 +79,7 @@ public final class ConsumerGroups {
     if (groups.get(groupId) instanceof ConsumerGroup group) {
       for (Member member : List.copyOf(group.members())) {
         if (group.equals(groups.get(groupId)) && memberIds.test(member.id)) {
-          leastMs = Math.min(leastMs, membership.ageSession(group, member, byMs));
+          leastMs = Math.min(leastMs, member.session.shorten(tools.effects(), byMs));
         }
       }
     }
@@ -106,14 +89,15 @@ public final class ConsumerGroups {
   /** Whoever serves the classic protocol for a group id just now. */
   public ClassicProtocol classicProtocolOf(String groupId) {
     return groups.get(groupId) instanceof ConsumerGroup group
-        ? new ClassicMembers(group, views.get(), classic, planner, membership, migration)
+        ? new ClassicMembers(group, tools.view(), classic, planner, membership, migration)
         : classic;
   }
 
   public ConsumerGroupDescription describe(String groupId) {
     Group found = groups.get(groupId);
     if (!(found instanceof ConsumerGroup group)) {
-      return ConsumerGroupDescription.failed(Errors.GROUP_ID_NOT_FOUND, notFound(groupId, found));
+      Refusal refusal = Refusal.noGroup(groupId, "consumer", found);
+      return ConsumerGroupDescription.failed(refusal.error, refusal.getMessage());
     }
     List<MemberDescription> members = new ArrayList<>(group.size());
     for (Member member : group.members()) {
@@ -128,11 +112,5 @@ public final class ConsumerGroups {
         group.targetEpoch,
         planner.assignorOf(group).label(),
         members);
-  }
-
-  static String notFound(String groupId, @Nullable Group other) {
-    return "Group "
-        + ConfigException.printable(groupId)
-        + (other == null ? " not found." : " is not a consumer group.");
   }
 }

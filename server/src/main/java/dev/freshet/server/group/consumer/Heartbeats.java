@@ -2,16 +2,12 @@ package dev.freshet.server.group.consumer;
 
 import dev.freshet.server.config.ConfigException;
 import dev.freshet.server.config.ConsumerGroupSettings;
-import dev.freshet.server.coordinator.Effects;
-import dev.freshet.server.group.record.GroupRecord;
 import dev.freshet.server.group.record.Holdings;
 import dev.freshet.server.group.record.MemberMetadata;
-import dev.freshet.server.group.registry.ClusterView;
 import dev.freshet.server.group.registry.Group;
-import dev.freshet.server.group.registry.GroupRegistry;
+import dev.freshet.server.group.registry.GroupTools;
 import dev.freshet.server.group.registry.Refusal;
 import java.util.UUID;
-import java.util.function.Supplier;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
@@ -20,29 +16,16 @@ import org.jspecify.annotations.Nullable;
  * Decides what a ConsumerGroupHeartbeat means: a join, a departure, or a step toward the target.
  */
 final class Heartbeats {
-  private final GroupRegistry groups;
-  private final Effects<GroupRecord> effects;
-  private final Supplier<ClusterView> views;
+  private final GroupTools tools;
   private final Planner planner;
   private final Membership membership;
   private final Migration migration;
-  private final Supplier<UUID> randomIds;
 
-  Heartbeats(
-      GroupRegistry groups,
-      Effects<GroupRecord> effects,
-      Supplier<ClusterView> views,
-      Planner planner,
-      Membership membership,
-      Migration migration,
-      Supplier<UUID> randomIds) {
-    this.groups = groups;
-    this.effects = effects;
-    this.views = views;
+  Heartbeats(GroupTools tools, Planner planner, Membership membership, Migration migration) {
+    this.tools = tools;
     this.planner = planner;
     this.membership = membership;
     this.migration = migration;
-    this.randomIds = randomIds;
   }
 
   HeartbeatResult answer(Heartbeat request) throws Refusal {
@@ -52,10 +35,9 @@ final class Heartbeats {
     if (request.epoch() == Holdings.JOINING) {
       return join(request);
     }
-    Group found = groups.get(request.groupId());
+    Group found = tools.groups().get(request.groupId());
     if (!(found instanceof ConsumerGroup group)) {
-      throw new Refusal(
-          Errors.GROUP_ID_NOT_FOUND, ConsumerGroups.notFound(request.groupId(), found));
+      throw Refusal.noGroup(request.groupId(), "consumer", found);
     }
     Member member = identify(group, request);
     if (request.epoch() < 0) {
@@ -74,14 +56,13 @@ final class Heartbeats {
       TopicRegex.check(request.regex());
     }
     ConsumerGroup group;
-    Group found = groups.get(request.groupId());
+    Group found = tools.groups().get(request.groupId());
     if (found instanceof ConsumerGroup existing) {
       group = existing;
     } else if (found != null && !found.storesOffsets()) {
-      throw new Refusal(
-          Errors.GROUP_ID_NOT_FOUND, ConsumerGroups.notFound(request.groupId(), found));
+      throw Refusal.noGroup(request.groupId(), "consumer", found);
     } else {
-      groups.requireMemoryFor(request.groupId());
+      tools.groups().requireMemoryFor(request.groupId());
       group = migration.createOrUpgrade(request.groupId(), request.instanceId());
       membership.resume(group);
     }
@@ -122,7 +103,7 @@ final class Heartbeats {
   private HeartbeatResult advance(ConsumerGroup group, Member member, Heartbeat request)
       throws Refusal {
     Holdings before = member.holdings;
-    planner.review(group, member, request.access(), views.get());
+    planner.review(group, member, request.access(), tools.view());
     membership.reconcile(group, member, request.epoch(), request.owned());
     Holdings after = member.holdings;
     boolean mayNotKnow =
@@ -131,10 +112,10 @@ final class Heartbeats {
             || !after.assigned().equals(before.assigned());
     int intervalMs =
         group.pace.heartbeatIntervalMs(
-            effects.sessionTimeMs(),
+            tools.effects().sessionTimeMs(),
             group.isStable() && !group.topics.isBehind(),
             group.size(),
-            views.get().timingOf(group.id, ConsumerGroupSettings.TIMING));
+            tools.view().timingOf(group.id, ConsumerGroupSettings.TIMING));
     return new HeartbeatResult(
         Errors.NONE,
         null,
@@ -162,12 +143,7 @@ final class Heartbeats {
     }
     Member member = group.member(request.memberId());
     if (error != Errors.NONE || member == null || member.isClassic()) {
-      throw new Refusal(
-          Errors.UNKNOWN_MEMBER_ID,
-          "Group %s has no member %s."
-              .formatted(
-                  ConfigException.printable(group.id),
-                  ConfigException.printable(request.memberId())));
+      throw Refusal.noMember(group.id, request.memberId());
     }
     return member;
   }
@@ -190,7 +166,7 @@ final class Heartbeats {
   }
 
   private String newMemberId() {
-    UUID random = randomIds.get();
+    UUID random = tools.randomIds().get();
     return new Uuid(random.getMostSignificantBits(), random.getLeastSignificantBits()).toString();
   }
 }

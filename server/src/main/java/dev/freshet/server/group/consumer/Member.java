@@ -3,6 +3,7 @@ package dev.freshet.server.group.consumer;
 import dev.freshet.server.group.record.Holdings;
 import dev.freshet.server.group.record.MemberMetadata;
 import dev.freshet.server.group.record.PartitionId;
+import dev.freshet.server.group.registry.Session;
 import dev.freshet.server.runtime.Clock;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -19,11 +20,7 @@ final class Member {
   /** Null without an authorizer, and until it is needed. */
   @Nullable Sight sight;
 
-  /** In session time. */
-  long lastSeenMs;
-
-  int sessionTimeoutMs = -1;
-  Clock.Timer sessionTimer = () -> {};
+  final Session session = new Session();
 
   /** Runs while the group waits for it to do something: give partitions up, join or sync. */
   Clock.@Nullable Timer deadline;
@@ -44,7 +41,7 @@ final class Member {
   }
 
   void stopTimers() {
-    sessionTimer.cancel();
+    session.cancel();
     clearDeadline();
   }
 }

@@ -16,12 +16,12 @@ import dev.freshet.server.group.record.Holdings;
 import dev.freshet.server.group.record.MemberMetadata;
 import dev.freshet.server.group.record.PartitionId;
 import dev.freshet.server.group.registry.ClusterView;
+import dev.freshet.server.group.registry.GroupTools;
 import dev.freshet.server.group.registry.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Supplier;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -33,23 +33,18 @@ import org.slf4j.LoggerFactory;
 final class Membership {
   private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
 
+  private final GroupTools tools;
   private final Effects<GroupRecord> effects;
-  private final Supplier<ClusterView> views;
   private final Planner planner;
   private final Migration migration;
   private final int maxSize;
 
-  Membership(
-      Effects<GroupRecord> effects,
-      Supplier<ClusterView> views,
-      Planner planner,
-      Migration migration,
-      int maxSize) {
-    this.effects = effects;
-    this.views = views;
+  Membership(GroupTools tools, Planner planner, Migration migration) {
+    this.tools = tools;
+    this.effects = tools.effects();
     this.planner = planner;
     this.migration = migration;
-    this.maxSize = maxSize;
+    this.maxSize = tools.config().get(ConsumerGroupSettings.MAX_SIZE);
   }
 
   void checkRoom(ConsumerGroup group) throws Refusal {
@@ -89,7 +84,7 @@ final class Membership {
     if (former == null || (!records.isEmpty() && !assignsAlike(former.metadata, metadata))) {
       records.add(group.nextEpoch());
     }
-    write(records);
+    tools.write(records);
     if (former != null && succeeds) {
       former.stopTimers();
     }
@@ -102,11 +97,11 @@ final class Membership {
   void reconcile(
       ConsumerGroup group, Member member, int knownEpoch, @Nullable Set<PartitionId> owned)
       throws Refusal {
-    ClusterView view = views.get();
+    ClusterView view = tools.view();
     planner.update(group, view);
     Holdings next = Reconciliation.step(group, member, knownEpoch, owned, view);
     if (next != null) {
-      write(List.of(new MemberHolds(group.id, member.id, next)));
+      tools.write(new MemberHolds(group.id, member.id, next));
       member.clearDeadline();
       awaitRevocation(group, member);
     }
@@ -114,10 +109,9 @@ final class Membership {
 
   /** Keeps a static member's partitions for its next instance, for one session. */
   void vacate(ConsumerGroup group, Member member) throws Refusal {
-    write(
-        List.of(
-            new MemberHolds(
-                group.id, member.id, Reconciliation.vacated(member.holdings, Holdings.AWAY))));
+    tools.write(
+        new MemberHolds(
+            group.id, member.id, Reconciliation.vacated(member.holdings, Holdings.AWAY)));
     member.clearDeadline();
     touch(group, member);
   }
@@ -129,7 +123,7 @@ final class Membership {
     if (group.size() == 1) {
       records.add(new TargetEpoch(group.id, next.epoch(), effects.wallMs()));
     }
-    write(records);
+    tools.write(records);
     member.stopTimers();
   }
 
@@ -141,26 +135,17 @@ final class Membership {
     }
   }
 
-  /** Starts a member's session afresh. The timer finds out later that it has longer to run. */
+  /** Starts a member's session afresh. */
   void touch(ConsumerGroup group, Member member) {
     MemberMetadata.Classic classic = member.metadata.classic();
     int timeoutMs =
         classic != null
             ? classic.sessionTimeoutMs()
-            : views.get().timingOf(group.id, ConsumerGroupSettings.TIMING).sessionTimeoutMs();
-    member.lastSeenMs = effects.sessionTimeMs();
-    if (timeoutMs != member.sessionTimeoutMs) {
-      member.sessionTimeoutMs = timeoutMs;
-      checkSessionAfter(timeoutMs, group, member);
-    }
-  }
-
-  /** Takes time off a member's session, and returns what is left; if that ends it, "for ever". */
-  long ageSession(ConsumerGroup group, Member member, long byMs) {
-    member.lastSeenMs -= byMs;
-    long leftMs = member.lastSeenMs + member.sessionTimeoutMs - effects.sessionTimeMs();
-    checkSession(group, member);
-    return leftMs > 0 ? leftMs : Long.MAX_VALUE;
+            : tools.view().timingOf(group.id, ConsumerGroupSettings.TIMING).sessionTimeoutMs();
+    member.session.renew(
+        effects,
+        timeoutMs,
+        () -> evict(group, member, "was not heard from for " + timeoutMs + " ms"));
   }
 
   /** Gives a member its rebalance timeout to do something in, unless that is running already. */
@@ -179,20 +164,6 @@ final class Membership {
     }
   }
 
-  private void checkSessionAfter(long delayMs, ConsumerGroup group, Member member) {
-    member.sessionTimer.cancel();
-    member.sessionTimer = effects.schedule(Math.max(delayMs, 1), () -> checkSession(group, member));
-  }
-
-  private void checkSession(ConsumerGroup group, Member member) {
-    long silentMs = effects.sessionTimeMs() - member.lastSeenMs;
-    if (silentMs < member.sessionTimeoutMs) {
-      checkSessionAfter(member.sessionTimeoutMs - silentMs, group, member);
-    } else {
-      evict(group, member, "was not heard from for " + silentMs + " ms");
-    }
-  }
-
   private void evict(ConsumerGroup group, Member member, String reason) {
     try {
       remove(group, member);
@@ -205,7 +176,7 @@ final class Membership {
     } catch (Refusal e) {
       LOG.warn("Cannot remove a member from group {}. {}", printable(group.id), e.getMessage());
       member.clearDeadline();
-      checkSessionAfter(member.sessionTimeoutMs, group, member);
+      touch(group, member);
     }
   }
 
@@ -214,11 +185,5 @@ final class Membership {
         && one.regex().equals(other.regex())
         && Objects.equals(one.assignor(), other.assignor())
         && Objects.equals(one.instanceId(), other.instanceId());
-  }
-
-  private void write(List<GroupRecord> records) throws Refusal {
-    if (!effects.write(records)) {
-      throw Refusal.notStored(effects);
-    }
   }
 }

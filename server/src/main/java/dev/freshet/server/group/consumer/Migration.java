@@ -3,7 +3,6 @@ package dev.freshet.server.group.consumer;
 import static dev.freshet.server.config.ConfigException.printable;
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.BrokerSettings;
 import dev.freshet.server.config.ConsumerGroupSettings;
 import dev.freshet.server.coordinator.Effects;
@@ -22,7 +21,7 @@ import dev.freshet.server.group.record.PartitionId;
 import dev.freshet.server.group.record.StoredMember;
 import dev.freshet.server.group.registry.ClusterView;
 import dev.freshet.server.group.registry.Group;
-import dev.freshet.server.group.registry.GroupRegistry;
+import dev.freshet.server.group.registry.GroupTools;
 import dev.freshet.server.group.registry.Refusal;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -31,7 +30,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -44,30 +42,23 @@ import org.slf4j.LoggerFactory;
 final class Migration {
   private static final Logger LOG = LoggerFactory.getLogger(Migration.class);
 
-  private final GroupRegistry groups;
+  private final GroupTools tools;
   private final Effects<GroupRecord> effects;
-  private final Supplier<ClusterView> views;
   private final ClassicGroups classic;
   private final boolean upgrades;
   private final boolean downgrades;
   private final int maxSize;
   private final int maxClassicSize;
 
-  Migration(
-      GroupRegistry groups,
-      Effects<GroupRecord> effects,
-      Supplier<ClusterView> views,
-      ClassicGroups classic,
-      BrokerConfig config) {
-    this.groups = groups;
-    this.effects = effects;
-    this.views = views;
+  Migration(GroupTools tools, ClassicGroups classic) {
+    this.tools = tools;
+    this.effects = tools.effects();
     this.classic = classic;
-    String policy = config.get(ConsumerGroupSettings.MIGRATION_POLICY);
+    String policy = tools.config().get(ConsumerGroupSettings.MIGRATION_POLICY);
     this.upgrades = policy.equals("bidirectional") || policy.equals("upgrade");
     this.downgrades = policy.equals("bidirectional") || policy.equals("downgrade");
-    this.maxSize = config.get(ConsumerGroupSettings.MAX_SIZE);
-    this.maxClassicSize = config.get(BrokerSettings.GROUP_MAX_SIZE);
+    this.maxSize = tools.config().get(ConsumerGroupSettings.MAX_SIZE);
+    this.maxClassicSize = tools.config().get(BrokerSettings.GROUP_MAX_SIZE);
   }
 
   boolean isDisabled() {
@@ -76,9 +67,9 @@ final class Migration {
 
   /** Makes the consumer group for a member that joins an id which has none. */
   ConsumerGroup createOrUpgrade(String groupId, @Nullable String joiningInstanceId) throws Refusal {
-    Group old = groups.get(groupId);
+    Group old = tools.groups().get(groupId);
     if (old != null && !old.listing().type().equals("classic")) {
-      throw new Refusal(Errors.GROUP_ID_NOT_FOUND, ConsumerGroups.notFound(groupId, old));
+      throw Refusal.noGroup(groupId, "consumer", old);
     }
     Handover handover = classic.handover(groupId);
     List<GroupRecord> records = new ArrayList<>();
@@ -105,7 +96,7 @@ final class Migration {
     if (handover != null) {
       LOG.info("Upgraded group {} to the consumer protocol", printable(groupId));
     }
-    return (ConsumerGroup) requireNonNull(groups.get(groupId));
+    return (ConsumerGroup) requireNonNull(tools.groups().get(groupId));
   }
 
   /**
@@ -177,7 +168,7 @@ final class Migration {
    */
   private void addMembers(List<GroupRecord> records, String groupId, Handover handover)
       throws Refusal {
-    ClusterView view = views.get();
+    ClusterView view = tools.view();
     int epoch = handover.generation();
     Set<PartitionId> taken = new HashSet<>();
     Map<String, Set<PartitionId>> assignments = new HashMap<>();
@@ -222,6 +213,6 @@ final class Migration {
         metadata.rebalanceTimeoutMs(),
         joined.sessionTimeoutMs(),
         requireNonNull(joined.protocols().get(protocol)),
-        ConsumerProtocol.writeAssignment(member.holdings.all(), joined, views.get()));
+        ConsumerProtocol.writeAssignment(member.holdings.all(), joined, tools.view()));
   }
 }

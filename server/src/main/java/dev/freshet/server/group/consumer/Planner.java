@@ -1,20 +1,18 @@
 package dev.freshet.server.group.consumer;
 
 import dev.freshet.server.config.AccessSettings;
-import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.ConfigException;
 import dev.freshet.server.config.ConsumerGroupSettings;
-import dev.freshet.server.coordinator.Effects;
 import dev.freshet.server.group.assignor.Assignor;
 import dev.freshet.server.group.assignor.Cohort;
 import dev.freshet.server.group.assignor.Cohort.Subscriber;
 import dev.freshet.server.group.record.ConsumerGroupRecord.GroupEpoch;
 import dev.freshet.server.group.record.ConsumerGroupRecord.MemberTargeted;
 import dev.freshet.server.group.record.ConsumerGroupRecord.TargetEpoch;
-import dev.freshet.server.group.record.GroupRecord;
 import dev.freshet.server.group.record.MemberMetadata;
 import dev.freshet.server.group.record.PartitionId;
 import dev.freshet.server.group.registry.ClusterView;
+import dev.freshet.server.group.registry.GroupTools;
 import dev.freshet.server.group.registry.Refusal;
 import dev.freshet.server.security.acl.Access;
 import java.util.ArrayList;
@@ -29,14 +27,14 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** Keeps the members' targets in step with their subscriptions and the topics. */
 final class Planner {
-  private final Effects<GroupRecord> effects;
+  private final GroupTools tools;
   private final boolean guarded;
   private final List<Assignor> assignors = new ArrayList<>();
 
-  Planner(Effects<GroupRecord> effects, BrokerConfig config) {
-    this.effects = effects;
-    this.guarded = AccessSettings.hasAuthorizer(config);
-    for (String label : config.get(ConsumerGroupSettings.ASSIGNORS)) {
+  Planner(GroupTools tools) {
+    this.tools = tools;
+    this.guarded = AccessSettings.hasAuthorizer(tools.config());
+    for (String label : tools.config().get(ConsumerGroupSettings.ASSIGNORS)) {
       assignors.add(Assignor.valueOf(label.toUpperCase(Locale.ROOT)));
     }
   }
@@ -69,7 +67,7 @@ final class Planner {
         && Sight.of(member)
             .hasChanged(access, group.topics.matchesOf(member.metadata.regex()), view)
         && group.epoch == group.targetEpoch) {
-      write(group.nextEpoch());
+      tools.write(group.nextEpoch());
     }
   }
 
@@ -82,9 +80,9 @@ final class Planner {
     if (group.topics.takeChange()
         && group.epoch == group.targetEpoch
         && group.topics.hash(view) != group.topicsHash) {
-      write(group.nextEpoch());
+      tools.write(group.nextEpoch());
     }
-    if (group.epoch > group.targetEpoch && group.pace.mayAssign(effects.sessionTimeMs())) {
+    if (group.epoch > group.targetEpoch && group.pace.mayAssign(tools.effects().sessionTimeMs())) {
       assign(group, view);
     }
   }
@@ -97,18 +95,20 @@ final class Planner {
     Map<String, Set<PartitionId>> targets = assignorOf(group).assign(cohorts(group, view));
     int size = group.size() + targets.values().stream().mapToInt(Set::size).sum();
     group.pace.assigned(
-        effects.sessionTimeMs(), size, view.timingOf(group.id, ConsumerGroupSettings.TIMING));
+        tools.effects().sessionTimeMs(),
+        size,
+        view.timingOf(group.id, ConsumerGroupSettings.TIMING));
     for (Member member : group.members()) {
       Set<PartitionId> target = targets.getOrDefault(member.id, Set.of());
       if (!target.equals(member.target)) {
-        write(new MemberTargeted(group.id, member.id, target));
+        tools.write(new MemberTargeted(group.id, member.id, target));
       }
     }
     long topicsHash = group.topics.hash(view);
     if (topicsHash != group.topicsHash) {
-      write(new GroupEpoch(group.id, group.epoch, topicsHash));
+      tools.write(new GroupEpoch(group.id, group.epoch, topicsHash));
     }
-    write(new TargetEpoch(group.id, group.epoch, effects.wallMs()));
+    tools.write(new TargetEpoch(group.id, group.epoch, tools.effects().wallMs()));
   }
 
   private List<Cohort> cohorts(ConsumerGroup group, ClusterView view) {
@@ -132,11 +132,5 @@ final class Planner {
           .add(new Subscriber(member.id, metadata.instanceId(), member.target));
     }
     return List.copyOf(cohorts.values());
-  }
-
-  private void write(GroupRecord record) throws Refusal {
-    if (!effects.write(List.of(record))) {
-      throw Refusal.notStored(effects);
-    }
   }
 }

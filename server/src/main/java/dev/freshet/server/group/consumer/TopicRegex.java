@@ -35,9 +35,9 @@ final class TopicRegex {
     } catch (IllegalArgumentException e) {
       throw new Refusal(
           Errors.INVALID_REGULAR_EXPRESSION,
-          "SubscribedTopicRegex `"
+          "Cannot subscribe by the regular expression `"
               + ConfigException.printable(text)
-              + "` is not a valid regular expression: "
+              + "`: "
               + e.getMessage()
               + ".");
     }

@@ -15,10 +15,14 @@ public interface Group {
   boolean isEmpty();
 
   /** When its last member left; -1 if it has members or never had any. */
-  long emptiedAtMs();
+  default long emptiedAtMs() {
+    return -1;
+  }
 
-  /** Whether its members are about to change what they consume. */
-  boolean isRebalancing();
+  /** Whether its subscriptions are unknown just now, as when a classic group rebalances. */
+  default boolean isRebalancing() {
+    return false;
+  }
 
   /** How often its assignment has been made anew, over its whole life. */
   default int rebalances() {

@@ -3,6 +3,7 @@ package dev.freshet.server.group.registry;
 import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.coordinator.Effects;
 import dev.freshet.server.group.record.GroupRecord;
+import java.util.List;
 import java.util.UUID;
 import java.util.function.Supplier;
 
@@ -16,4 +17,20 @@ public record GroupTools(
     Effects<GroupRecord> effects,
     Supplier<ClusterView> views,
     BrokerConfig config,
-    Supplier<UUID> randomIds) {}
+    Supplier<UUID> randomIds) {
+  /** Stores records together, or refuses to. */
+  public void write(List<GroupRecord> records) throws Refusal {
+    if (!effects.write(records)) {
+      throw Refusal.notStored(effects);
+    }
+  }
+
+  public void write(GroupRecord... records) throws Refusal {
+    write(List.of(records));
+  }
+
+  /** The metadata as it is now. */
+  public ClusterView view() {
+    return views.get();
+  }
+}

@@ -21,16 +21,6 @@ record OffsetsOnlyGroup(String id) implements Group {
   }
 
   @Override
-  public long emptiedAtMs() {
-    return -1;
-  }
-
-  @Override
-  public boolean isRebalancing() {
-    return false;
-  }
-
-  @Override
   public Predicate<String> subscribedTopics() {
     return topic -> false;
   }

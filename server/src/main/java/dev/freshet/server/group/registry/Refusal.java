@@ -1,8 +1,11 @@
 package dev.freshet.server.group.registry;
 
+import static dev.freshet.server.config.ConfigException.printable;
+
 import dev.freshet.server.coordinator.Demand;
 import dev.freshet.server.coordinator.Effects;
 import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 
 /** Ends a heartbeat with an error for its client. */
 public final class Refusal extends Exception {
@@ -13,6 +16,21 @@ public final class Refusal extends Exception {
   public Refusal(Errors error, String message) {
     super(message, null, /* enableSuppression= */ false, /* writableStackTrace= */ false);
     this.error = error;
+  }
+
+  /** For an id that names no group of a kind, such as "share", but perhaps another. */
+  public static Refusal noGroup(String groupId, String kind, @Nullable Group other) {
+    return new Refusal(
+        Errors.GROUP_ID_NOT_FOUND,
+        "Group "
+            + printable(groupId)
+            + (other == null ? " not found." : " is not a " + kind + " group."));
+  }
+
+  public static Refusal noMember(String groupId, String memberId) {
+    return new Refusal(
+        Errors.UNKNOWN_MEMBER_ID,
+        "Group " + printable(groupId) + " has no member " + printable(memberId) + ".");
   }
 
   public static Refusal noMemory() {

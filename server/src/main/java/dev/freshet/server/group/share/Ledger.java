@@ -1,7 +1,5 @@
 package dev.freshet.server.group.share;
 
-import static dev.freshet.server.config.ConfigException.printable;
-
 import dev.freshet.server.config.GroupTiming;
 import dev.freshet.server.config.ShareGroupSettings;
 import dev.freshet.server.group.record.GroupRecord;
@@ -12,7 +10,6 @@ import dev.freshet.server.group.registry.Group;
 import dev.freshet.server.group.registry.GroupTools;
 import dev.freshet.server.group.registry.Refusal;
 import java.util.List;
-import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** Finds, creates and changes the share groups of one coordinator partition, or refuses to. */
@@ -32,9 +29,7 @@ final class Ledger {
     if (found instanceof ShareGroup group) {
       return group;
     }
-    throw new Refusal(
-        Errors.GROUP_ID_NOT_FOUND,
-        "Group " + printable(groupId) + (found == null ? " not found." : " is not a share group."));
+    throw Refusal.noGroup(groupId, "share", found);
   }
 
   /** As on Kafka, even an empty group of another kind keeps its id. */
@@ -54,17 +49,15 @@ final class Ledger {
   }
 
   void write(GroupRecord... records) throws Refusal {
-    write(List.of(records));
+    tools.write(records);
   }
 
   void write(List<GroupRecord> records) throws Refusal {
-    if (!tools.effects().write(records)) {
-      throw Refusal.notStored(tools.effects());
-    }
+    tools.write(records);
   }
 
   ClusterView view() {
-    return tools.views().get();
+    return tools.view();
   }
 
   GroupTiming timingOf(ShareGroup group) {

@@ -26,20 +26,10 @@ final class Sessions {
     this.effects = effects;
   }
 
-  /** Starts a member's session afresh. The timer finds out later that it has longer to run. */
+  /** Starts a member's session afresh. */
   void touch(ShareGroup group, Sharer member) {
-    member.expiresAtMs = effects.sessionTimeMs() + ledger.timingOf(group).sessionTimeoutMs();
-    if (member.expiresAtMs < member.checkAtMs) {
-      check(group, member);
-    }
-  }
-
-  /** Takes time off a member's session, and returns what is left; if that ends it, "for ever". */
-  long age(ShareGroup group, Sharer member, long byMs) {
-    member.expiresAtMs -= byMs;
-    long leftMs = member.expiresAtMs - effects.sessionTimeMs();
-    check(group, member);
-    return leftMs > 0 ? leftMs : Long.MAX_VALUE;
+    member.session.renew(
+        effects, ledger.timingOf(group).sessionTimeoutMs(), () -> evict(group, member));
   }
 
   void remove(ShareGroup group, Sharer member) throws Refusal {
@@ -52,17 +42,10 @@ final class Sessions {
       records.add(new ShareTargetEpoch(group.id, group.epoch + 1, effects.wallMs()));
     }
     ledger.write(records);
-    member.timer.cancel();
+    member.session.cancel();
   }
 
-  private void check(ShareGroup group, Sharer member) {
-    member.timer.cancel();
-    long leftMs = member.expiresAtMs - effects.sessionTimeMs();
-    if (leftMs > 0) {
-      member.checkAtMs = member.expiresAtMs;
-      member.timer = effects.schedule(leftMs, () -> check(group, member));
-      return;
-    }
+  private void evict(ShareGroup group, Sharer member) {
     try {
       remove(group, member);
       LOG.info(
@@ -72,7 +55,6 @@ final class Sessions {
     } catch (Refusal e) {
       LOG.warn(
           "Cannot remove a member from share group {}. {}", printable(group.id), e.getMessage());
-      member.checkAtMs = Long.MAX_VALUE;
       touch(group, member);
     }
   }

@@ -104,16 +104,6 @@ final class ShareGroup implements Group {
   }
 
   @Override
-  public long emptiedAtMs() {
-    return -1;
-  }
-
-  @Override
-  public boolean isRebalancing() {
-    return false;
-  }
-
-  @Override
   public int rebalances() {
     return epoch - FIRST_EPOCH;
   }

@@ -6,7 +6,6 @@ import dev.freshet.server.group.record.PartitionId;
 import dev.freshet.server.group.record.ShareGroupRecord;
 import dev.freshet.server.group.record.ShareGroupRecord.ShareEpoch;
 import dev.freshet.server.group.registry.Group;
-import dev.freshet.server.group.registry.GroupRegistry;
 import dev.freshet.server.group.registry.GroupTools;
 import dev.freshet.server.group.registry.Refusal;
 import dev.freshet.server.group.share.ShareHeartbeat.Result;
@@ -24,14 +23,14 @@ import org.apache.kafka.common.protocol.Errors;
 public final class ShareGroups {
   private static final String ASSIGNOR = "simple";
 
-  private final GroupRegistry groups;
+  private final GroupTools tools;
   private final Ledger ledger;
   private final Sessions sessions;
   private final StateWork work;
   private final ShareHeartbeats heartbeats;
 
   public ShareGroups(GroupTools tools) {
-    groups = tools.groups();
+    this.tools = tools;
     ledger = new Ledger(tools);
     sessions = new Sessions(ledger, tools.effects());
     work = new StateWork(ledger, tools.effects());
@@ -44,17 +43,17 @@ public final class ShareGroups {
     ShareGroup group = ledger.find(record.groupId());
     if (group == null && record.value() != null) {
       group = new ShareGroup(record.groupId());
-      groups.put(group.id, group);
+      tools.groups().put(group.id, group);
     }
     if (group != null && record instanceof ShareEpoch && record.value() == null) {
-      groups.remove(group.id);
+      tools.groups().remove(group.id);
     } else if (group != null) {
       group.apply(record);
     }
   }
 
   public void onLoaded() {
-    for (Group each : groups.all()) {
+    for (Group each : tools.groups().all()) {
       if (each instanceof ShareGroup group) {
         group.members.values().forEach(member -> sessions.touch(group, member));
       }
@@ -70,7 +69,7 @@ public final class ShareGroups {
     long leastMs = Long.MAX_VALUE;
     for (Sharer member : List.copyOf(group.members.values())) {
       if (memberIds.test(member.id)) {
-        leastMs = Math.min(leastMs, sessions.age(group, member, byMs));
+        leastMs = Math.min(leastMs, member.session.shorten(tools.effects(), byMs));
       }
     }
     return leastMs;

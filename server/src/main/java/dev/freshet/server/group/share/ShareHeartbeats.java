@@ -1,6 +1,5 @@
 package dev.freshet.server.group.share;
 
-import static dev.freshet.server.config.ConfigException.printable;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.server.group.record.ShareGroupRecord.Assigned;
@@ -39,10 +38,7 @@ final class ShareHeartbeats {
         joins ? ledger.requireOrCreate(request.groupId()) : ledger.require(request.groupId());
     Sharer member = group.members.get(request.memberId());
     if (member == null && !joins) {
-      throw new Refusal(
-          Errors.UNKNOWN_MEMBER_ID,
-          "Group %s has no member %s."
-              .formatted(printable(group.id), printable(request.memberId())));
+      throw Refusal.noMember(group.id, request.memberId());
     }
     if (member == null) {
       member = admit(group, request);

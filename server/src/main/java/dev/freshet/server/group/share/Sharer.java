@@ -3,7 +3,7 @@ package dev.freshet.server.group.share;
 import dev.freshet.server.group.record.PartitionId;
 import dev.freshet.server.group.record.ShareGroupRecord.Assigned;
 import dev.freshet.server.group.record.ShareGroupRecord.Profile;
-import dev.freshet.server.runtime.Clock;
+import dev.freshet.server.group.registry.Session;
 import java.util.Set;
 
 /** One member of a share group. Only {@link ShareGroup#apply} changes what is stored of it. */
@@ -15,13 +15,7 @@ final class Sharer {
   Assigned assigned = new Assigned(0, 0, Set.of());
   Set<PartitionId> target = Set.of();
 
-  /** In session time. */
-  long expiresAtMs;
-
-  /** When its timer looks at the session next, which is never after the session's end. */
-  long checkAtMs = Long.MAX_VALUE;
-
-  Clock.Timer timer = () -> {};
+  final Session session = new Session();
 
   Sharer(String id) {
     this.id = id;

@@ -82,8 +82,7 @@ final class StateWork {
       Set<Integer> done = topic == null ? Set.of() : group.initialized(topic.id());
       for (int index = 0; topic != null && index < topic.partitionCount(); index++) {
         if (!done.contains(index)) {
-          // A partition that is added to a topic in use has no record that is too old for the
-          // group.
+          // No record of a partition that was added to a topic in use is too old for the group.
           starts.put(new PartitionId(topic.id(), index), done.isEmpty() ? -1L : 0L);
         }
       }

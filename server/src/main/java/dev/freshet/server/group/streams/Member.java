@@ -4,6 +4,7 @@ import dev.freshet.server.coordinator.Effects;
 import dev.freshet.server.group.record.StreamsMember;
 import dev.freshet.server.group.record.TaskHoldings;
 import dev.freshet.server.group.record.Tasks;
+import dev.freshet.server.group.registry.Session;
 import dev.freshet.server.runtime.Clock;
 
 /** One member of a streams group. Only {@link StreamsGroup#apply} changes what is stored of it. */
@@ -18,10 +19,7 @@ final class Member {
 
   final ReportedOffsets endOffsets = new ReportedOffsets();
 
-  /** In session time. */
-  long expiresAtMs = Long.MAX_VALUE;
-
-  Clock.Timer sessionTimer = () -> {};
+  final Session session = new Session();
 
   /** Runs while it is to give tasks up. */
   Clock.Timer revocationTimer = () -> {};
@@ -34,7 +32,7 @@ final class Member {
   void retire(Effects<?> effects) {
     offsets.clear(effects);
     endOffsets.clear(effects);
-    sessionTimer.cancel();
+    session.cancel();
     revocationTimer.cancel();
   }
 }

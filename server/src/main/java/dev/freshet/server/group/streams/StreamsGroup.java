@@ -193,12 +193,6 @@ final class StreamsGroup implements Group {
     return isEmpty() ? targetTimestampMs : -1;
   }
 
-  /** The topology tells at all times what is consumed. */
-  @Override
-  public boolean isRebalancing() {
-    return false;
-  }
-
   @Override
   public int rebalances() {
     return epoch.epoch() - FIRST_EPOCH;

@@ -22,14 +22,14 @@ import org.jspecify.annotations.Nullable;
 public final class StreamsGroups {
   private final GroupTools tools;
   private final ClassicGroups classic;
-  private final Roll roll;
+  private final Membership membership;
   private final StreamsHeartbeats heartbeats;
 
   public StreamsGroups(GroupTools tools, ClassicGroups classic) {
     this.tools = tools;
     this.classic = classic;
-    this.roll = new Roll(tools.effects());
-    this.heartbeats = new StreamsHeartbeats(tools, classic, roll);
+    this.membership = new Membership(tools);
+    this.heartbeats = new StreamsHeartbeats(tools, classic, membership);
   }
 
   public void apply(StreamsGroupRecord record) {
@@ -46,7 +46,10 @@ public final class StreamsGroups {
   }
 
   public void onLoaded() {
-    tools.groups().ids().stream().map(this::find).filter(Objects::nonNull).forEach(roll::resume);
+    tools.groups().ids().stream()
+        .map(this::find)
+        .filter(Objects::nonNull)
+        .forEach(membership::resume);
   }
 
   /** Takes a heartbeat that has passed its {@linkplain StreamsHeartbeat#check check}. */
@@ -125,7 +128,7 @@ public final class StreamsGroups {
         ? Long.MAX_VALUE
         : List.copyOf(group.members()).stream()
             .filter(member -> memberIds.test(member.id))
-            .mapToLong(member -> roll.ageSession(group, member, byMs))
+            .mapToLong(member -> member.session.shorten(tools.effects(), byMs))
             .min()
             .orElse(Long.MAX_VALUE);
   }

@@ -33,16 +33,16 @@ final class StreamsHeartbeats {
   private final GroupRegistry groups;
   private final Effects<GroupRecord> effects;
   private final ClassicGroups classic;
-  private final Roll roll;
+  private final Membership membership;
   private final TaskPlanner planner;
   private final int maxSize;
 
-  StreamsHeartbeats(GroupTools tools, ClassicGroups classic, Roll roll) {
+  StreamsHeartbeats(GroupTools tools, ClassicGroups classic, Membership membership) {
     this.groups = tools.groups();
     this.effects = tools.effects();
     this.classic = classic;
-    this.roll = roll;
-    this.planner = new TaskPlanner(effects);
+    this.membership = membership;
+    this.planner = new TaskPlanner(tools);
     this.maxSize = tools.config().get(StreamsGroupSettings.MAX_SIZE);
   }
 
@@ -56,16 +56,16 @@ final class StreamsHeartbeats {
     if (request.epoch() < 0) {
       noteShutdown(group, request);
       if (request.epoch() == StreamsHeartbeat.LEAVING) {
-        roll.remove(group, member);
+        membership.remove(group, member);
       } else {
-        roll.vacate(group, member);
+        membership.vacate(group, member);
       }
       return new StreamsAnswer.Left();
     }
     checkEpoch(member.holdings, request);
     checkOwned(group, member, request.owned());
     return advance(
-        group, roll.enter(group, member.id, request.appliedTo(member.metadata)), request);
+        group, membership.enter(group, member.id, request.appliedTo(member.metadata)), request);
   }
 
   StreamsGroup find(String groupId) throws Refusal {
@@ -73,11 +73,7 @@ final class StreamsHeartbeats {
     if (found instanceof StreamsGroup group) {
       return group;
     }
-    throw new Refusal(
-        Errors.GROUP_ID_NOT_FOUND,
-        "Group "
-            + printable(groupId)
-            + (found == null ? " not found." : " is not a streams group."));
+    throw Refusal.noGroup(groupId, "streams", found);
   }
 
   /**
@@ -119,10 +115,10 @@ final class StreamsHeartbeats {
       if (known != null) {
         throw new Refusal(Errors.INVALID_REQUEST, "The member id belongs to another instance.");
       }
-      return roll.succeed(group, former, request.memberId(), metadata);
+      return membership.succeed(group, former, request.memberId(), metadata);
     }
     if (known != null && !known.metadata.processId().equals(metadata.processId())) {
-      return roll.succeed(group, known, known.id, metadata);
+      return membership.succeed(group, known, known.id, metadata);
     }
     if (known == null && group.size() >= maxSize) {
       throw new Refusal(
@@ -140,7 +136,7 @@ final class StreamsHeartbeats {
       group.gathersUntilMs =
           effects.sessionTimeMs() + group.circumstances().settings().initialDelayMs();
     }
-    return roll.enter(group, request.memberId(), metadata);
+    return membership.enter(group, request.memberId(), metadata);
   }
 
   private Orders advance(StreamsGroup group, Member member, StreamsHeartbeat request)
@@ -151,7 +147,7 @@ final class StreamsHeartbeats {
     member.endOffsets.update(request.endOffsets(), layout, effects);
     TaskHoldings before = member.holdings;
     Status delay = planner.update(group);
-    roll.reconcile(group, member, request.epoch(), request.owned());
+    membership.reconcile(group, member, request.epoch(), request.owned());
     Tasks tasks = member.holdings.assigned();
     // A member that has missed an answer says what it runs, which shows what it lacks.
     boolean mayNotKnow =
@@ -241,9 +237,7 @@ final class StreamsHeartbeats {
     Member member =
         instanceId == null ? group.member(request.memberId()) : group.staticMember(instanceId);
     if (member == null) {
-      throw new Refusal(
-          Errors.UNKNOWN_MEMBER_ID,
-          "Group " + printable(group.id) + " has no member " + printable(request.memberId()) + ".");
+      throw Refusal.noMember(group.id, request.memberId());
     }
     if (!member.id.equals(request.memberId())) {
       throw new Refusal(

@@ -1,13 +1,12 @@
 package dev.freshet.server.group.streams;
 
-import dev.freshet.server.coordinator.Effects;
-import dev.freshet.server.group.record.GroupRecord;
 import dev.freshet.server.group.record.StreamsGroupRecord.GroupEpoch;
 import dev.freshet.server.group.record.StreamsGroupRecord.MemberTargeted;
 import dev.freshet.server.group.record.StreamsGroupRecord.TargetEpoch;
 import dev.freshet.server.group.record.TaskId;
 import dev.freshet.server.group.record.Tasks;
 import dev.freshet.server.group.record.Topology.Subtopology;
+import dev.freshet.server.group.registry.GroupTools;
 import dev.freshet.server.group.registry.Refusal;
 import dev.freshet.server.group.streams.Status.Code;
 import dev.freshet.server.group.streams.StickyAssignment.Candidate;
@@ -21,10 +20,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the members' targets in step with the group, its topics and its configs. */
 final class TaskPlanner {
-  private final Effects<GroupRecord> effects;
+  private final GroupTools tools;
 
-  TaskPlanner(Effects<GroupRecord> effects) {
-    this.effects = effects;
+  TaskPlanner(GroupTools tools) {
+    this.tools = tools;
   }
 
   /**
@@ -35,9 +34,9 @@ final class TaskPlanner {
     if (next.topicsHash() != group.epoch.topicsHash()
         || next.readyTopologyEpoch() != group.epoch.readyTopologyEpoch()
         || !next.configs().equals(group.epoch.configs())) {
-      write(next);
+      tools.write(next);
     }
-    long nowMs = effects.sessionTimeMs();
+    long nowMs = tools.effects().sessionTimeMs();
     if (!group.needsAssignment()) {
       return null;
     }
@@ -84,19 +83,13 @@ final class TaskPlanner {
             task -> stateful.contains(task.subtopology()),
             now.settings().standbys(),
             candidates);
-    group.pace.assigned(effects.sessionTimeMs(), group.size() + tasks.size(), now.timing());
+    group.pace.assigned(tools.effects().sessionTimeMs(), group.size() + tasks.size(), now.timing());
     for (Member member : group.members()) {
       Tasks target = targets.getOrDefault(member.id, Tasks.NONE);
       if (!target.equals(member.target)) {
-        write(new MemberTargeted(group.id, member.id, target));
+        tools.write(new MemberTargeted(group.id, member.id, target));
       }
     }
-    write(new TargetEpoch(group.id, group.epoch.epoch(), effects.wallMs()));
-  }
-
-  private void write(GroupRecord record) throws Refusal {
-    if (!effects.write(List.of(record))) {
-      throw Refusal.notStored(effects);
-    }
+    tools.write(new TargetEpoch(group.id, group.epoch.epoch(), tools.effects().wallMs()));
   }
 }

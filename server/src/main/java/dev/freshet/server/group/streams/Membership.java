@@ -14,6 +14,7 @@ import dev.freshet.server.group.record.StreamsGroupRecord.TargetEpoch;
 import dev.freshet.server.group.record.StreamsMember;
 import dev.freshet.server.group.record.TaskHoldings;
 import dev.freshet.server.group.record.Tasks;
+import dev.freshet.server.group.registry.GroupTools;
 import dev.freshet.server.group.registry.Refusal;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,13 +24,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Adds, moves on, times and removes the members of streams groups. */
-final class Roll {
-  private static final Logger LOG = LoggerFactory.getLogger(Roll.class);
+final class Membership {
+  private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
 
+  private final GroupTools tools;
   private final Effects<GroupRecord> effects;
 
-  Roll(Effects<GroupRecord> effects) {
-    this.effects = effects;
+  Membership(GroupTools tools) {
+    this.tools = tools;
+    this.effects = tools.effects();
   }
 
   /** Stores a new member, or what has changed about one, and starts its session afresh. */
@@ -84,7 +87,7 @@ final class Roll {
     if (group.size() == 1) {
       records.add(new TargetEpoch(group.id, next.epoch(), effects.wallMs()));
     }
-    write(records);
+    tools.write(records);
     member.retire(effects);
     if (group.isEmpty()) {
       group.shutdownBy = null;
@@ -98,14 +101,6 @@ final class Roll {
     }
   }
 
-  /** Takes time off a member's session, and returns what is left; if that ends it, "for ever". */
-  long ageSession(StreamsGroup group, Member member, long byMs) {
-    member.expiresAtMs -= byMs;
-    long leftMs = member.expiresAtMs - effects.sessionTimeMs();
-    watch(group, member);
-    return leftMs > 0 ? leftMs : Long.MAX_VALUE;
-  }
-
   private void store(
       StreamsGroup group,
       @Nullable Member former,
@@ -115,34 +110,20 @@ final class Roll {
     if (former == null || !former.metadata.processId().equals(metadata.processId())) {
       records.add(group.nextEpoch());
     }
-    write(records);
+    tools.write(records);
   }
 
   private void hold(StreamsGroup group, Member member, TaskHoldings next) throws Refusal {
-    write(List.of(new MemberHolds(group.id, member.id, next)));
+    tools.write(new MemberHolds(group.id, member.id, next));
     timeRevocation(group, member);
   }
 
-  /** A session that grows longer keeps its timer, which finds that out when it is due. */
+  /** Starts a member's session afresh. */
   private Member touch(StreamsGroup group, String memberId) {
     Member member = Objects.requireNonNull(group.member(memberId));
-    long beforeMs = member.expiresAtMs;
-    member.expiresAtMs =
-        effects.sessionTimeMs() + group.circumstances().timing().sessionTimeoutMs();
-    if (member.expiresAtMs < beforeMs) {
-      watch(group, member);
-    }
+    int timeoutMs = group.circumstances().timing().sessionTimeoutMs();
+    member.session.renew(effects, timeoutMs, () -> evict(group, member, "its session timed out"));
     return member;
-  }
-
-  private void watch(StreamsGroup group, Member member) {
-    member.sessionTimer.cancel();
-    long leftMs = member.expiresAtMs - effects.sessionTimeMs();
-    if (leftMs > 0) {
-      member.sessionTimer = effects.schedule(leftMs, () -> watch(group, member));
-    } else {
-      evict(group, member, "its session timed out");
-    }
   }
 
   private void timeRevocation(StreamsGroup group, Member member) {
@@ -166,14 +147,8 @@ final class Roll {
     } catch (Refusal e) {
       LOG.warn(
           "Cannot remove a member from streams group {}. {}", printable(group.id), e.getMessage());
-      member.expiresAtMs = Long.MAX_VALUE;
-      touch(group, member.id);
-    }
-  }
 
-  private void write(List<GroupRecord> records) throws Refusal {
-    if (!effects.write(records)) {
-      throw Refusal.notStored(effects);
+      touch(group, member.id);
     }
   }
 }
