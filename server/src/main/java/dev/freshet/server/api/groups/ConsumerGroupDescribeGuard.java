@@ -1,12 +1,9 @@
 package dev.freshet.server.api.groups;
 
-import static dev.freshet.server.security.acl.Operation.DESCRIBE;
 import static dev.freshet.server.security.acl.ResourceType.GROUP;
 
 import dev.freshet.server.api.Caller;
 import dev.freshet.server.api.Guard;
-import dev.freshet.server.api.ItemGuard;
-import java.util.List;
 import org.apache.kafka.common.message.ConsumerGroupDescribeRequestData;
 import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData;
 import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData.Assignment;
@@ -18,18 +15,17 @@ import org.apache.kafka.common.protocol.Errors;
  * ConsumerGroupDescribe needs Describe on each group, and on every topic that is assigned in it.
  * Other subscribed topics are left out without that.
  */
-final class ConsumerGroupDescribeGuard
-    extends ItemGuard<ConsumerGroupDescribeRequestData, ConsumerGroupDescribeResponseData, String> {
-  private ConsumerGroupDescribeGuard() {
-    super(ConsumerGroupDescribeRequestData::groupIds, ConsumerGroupDescribeResponseData::new);
-  }
+final class ConsumerGroupDescribeGuard {
+  private ConsumerGroupDescribeGuard() {}
 
   static Guard<ConsumerGroupDescribeRequestData, ConsumerGroupDescribeResponseData> create() {
-    return new ConsumerGroupDescribeGuard()
-        .censoring(
-            (caller, answer) ->
-                answer.setGroups(
-                    answer.groups().stream().map(group -> censored(caller, group)).toList()));
+    return new DescribeGuard<>(
+            ConsumerGroupDescribeRequestData::groupIds,
+            ConsumerGroupDescribeResponseData::new,
+            ConsumerGroupDescribeResponseData::groups,
+            ConsumerGroupDescribeResponseData::setGroups,
+            ConsumerGroupDescribeGuard::refused)
+        .censoringEach(ConsumerGroupDescribeGuard::censored);
   }
 
   private static DescribedGroup censored(Caller caller, DescribedGroup group) {
@@ -47,18 +43,6 @@ final class ConsumerGroupDescribeGuard
 
   private static boolean sees(Caller caller, Assignment assignment) {
     return assignment.topicPartitions().stream().allMatch(topic -> caller.sees(topic.topicName()));
-  }
-
-  @Override
-  protected Errors check(Caller caller, String groupId) {
-    return caller.checkGroup(DESCRIBE, groupId);
-  }
-
-  @Override
-  protected void addRefusals(
-      ConsumerGroupDescribeResponseData answer, List<Denied<String>> denied) {
-    answer.setGroups(
-        joined(answer.groups(), resultsOf(denied, ConsumerGroupDescribeGuard::refused)));
   }
 
   private static DescribedGroup refused(String groupId, Errors error) {

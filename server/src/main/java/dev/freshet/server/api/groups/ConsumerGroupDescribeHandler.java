@@ -12,6 +12,8 @@ import dev.freshet.server.metadata.Controller;
 import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.TopicImage;
 import dev.freshet.server.runtime.Futures;
+import dev.freshet.server.security.acl.Access;
+import dev.freshet.server.security.acl.ResourceType;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -77,7 +79,7 @@ final class ConsumerGroupDescribeHandler implements Handler<ConsumerGroupDescrib
             .setAssignorName(found.assignor())
             .setMembers(found.members().stream().map(this::member).toList());
     if (request.includeAuthorizedOperations() && found.error() == Errors.NONE) {
-      group.setAuthorizedOperations(DescribeGroupsHandler.ALL_GROUP_OPERATIONS);
+      group.setAuthorizedOperations(Access.ALL.operationsOn(ResourceType.GROUP, groupId));
     }
     return group;
   }

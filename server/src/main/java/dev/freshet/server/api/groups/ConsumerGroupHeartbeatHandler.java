@@ -53,7 +53,7 @@ final class ConsumerGroupHeartbeatHandler implements Handler<ConsumerGroupHeartb
             request.instanceId(),
             request.rackId(),
             call.clientId(),
-            "/" + call.peer().address().getAddress().getHostAddress(),
+            ClientHost.of(call),
             request.rebalanceTimeoutMs(),
             topicNames == null ? null : new HashSet<>(topicNames),
             request.subscribedTopicRegex(),

@@ -7,6 +7,8 @@ import dev.freshet.server.group.GroupCoordinator;
 import dev.freshet.server.group.classic.GroupDescription;
 import dev.freshet.server.group.record.StoredMember;
 import dev.freshet.server.runtime.Futures;
+import dev.freshet.server.security.acl.Access;
+import dev.freshet.server.security.acl.ResourceType;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -22,8 +24,6 @@ import org.apache.kafka.common.protocol.Errors;
  * does not exist is an error rather than just dead.
  */
 final class DescribeGroupsHandler implements Handler<DescribeGroupsRequestData> {
-  /** One bit for each ACL operation: read, delete, describe, describe configs and alter configs. */
-  static final int ALL_GROUP_OPERATIONS = 1 << 3 | 1 << 6 | 1 << 8 | 1 << 10 | 1 << 11;
 
   private final GroupCoordinator groups;
 
@@ -69,7 +69,7 @@ final class DescribeGroupsHandler implements Handler<DescribeGroupsRequestData> 
       group.setErrorCode(found.error().code()).setErrorMessage(found.message());
     }
     if (request.includeAuthorizedOperations() && group.errorCode() == 0) {
-      group.setAuthorizedOperations(ALL_GROUP_OPERATIONS);
+      group.setAuthorizedOperations(Access.ALL.operationsOn(ResourceType.GROUP, groupId));
     }
     return group;
   }

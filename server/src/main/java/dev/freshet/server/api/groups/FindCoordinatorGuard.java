@@ -43,8 +43,8 @@ final class FindCoordinatorGuard
 
   private static Errors check(Caller caller, byte keyType, String key) {
     return switch (keyType) {
-      case 0 -> caller.checkGroup(DESCRIBE, key);
-      case 1 -> caller.checkTransaction(DESCRIBE, key);
+      case FindCoordinatorHandler.GROUP -> caller.checkGroup(DESCRIBE, key);
+      case FindCoordinatorHandler.TRANSACTION -> caller.checkTransaction(DESCRIBE, key);
       default -> caller.checkCluster(CLUSTER_ACTION);
     };
   }

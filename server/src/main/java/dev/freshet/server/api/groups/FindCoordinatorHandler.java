@@ -30,8 +30,8 @@ import org.jspecify.annotations.Nullable;
  * exists.
  */
 final class FindCoordinatorHandler implements Handler<FindCoordinatorRequestData> {
-  private static final int GROUP = 0;
-  private static final int TRANSACTION = 1;
+  static final int GROUP = 0;
+  static final int TRANSACTION = 1;
   private static final int SHARE = 2;
 
   private final Controller controller;

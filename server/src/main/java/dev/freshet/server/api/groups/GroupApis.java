@@ -9,8 +9,6 @@ import java.util.function.Supplier;
 
 /** The rows of the API table for groups and offsets. */
 public final class GroupApis {
-  /** The bits of Read, Delete, Describe, DescribeConfigs and AlterConfigs. */
-  public static final int ALL_GROUP_OPERATIONS = DescribeGroupsHandler.ALL_GROUP_OPERATIONS;
 
   private GroupApis() {}
 

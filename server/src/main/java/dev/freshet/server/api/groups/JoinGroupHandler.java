@@ -50,7 +50,7 @@ final class JoinGroupHandler implements Handler<JoinGroupRequestData> {
         new MemberProfile(
             request.groupInstanceId(),
             call.clientId(),
-            "/" + call.peer().address().getAddress().getHostAddress(),
+            ClientHost.of(call),
             request.sessionTimeoutMs(),
             version == 0 ? request.sessionTimeoutMs() : request.rebalanceTimeoutMs(),
             protocols);

@@ -39,8 +39,7 @@ final class ListGroupsHandler implements Handler<ListGroupsRequestData> {
   @Override
   public CompletableFuture<ListGroupsResponseData> handle(
       Call call, ListGroupsRequestData request) {
-    // It keeps its connection waiting, which bounds how many lists of all groups a client can
-    // cause.
+    // The connection waits for the answer, so a client has one list of all groups made at a time.
     return groups.list().thenApply(listed -> answer(request, listed));
   }
 

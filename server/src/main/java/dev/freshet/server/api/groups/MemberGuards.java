@@ -17,9 +17,10 @@ import org.apache.kafka.common.message.LeaveGroupResponseData;
 import org.apache.kafka.common.message.SyncGroupRequestData;
 import org.apache.kafka.common.message.SyncGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 
 /** What members send needs Read on their group. */
-final class MemberGuards {
+public final class MemberGuards {
   private MemberGuards() {}
 
   static Guard<JoinGroupRequestData, JoinGroupResponseData> join() {
@@ -56,15 +57,16 @@ final class MemberGuards {
   static Guard<ConsumerGroupHeartbeatRequestData, ConsumerGroupHeartbeatResponseData>
       consumerHeartbeat() {
     return Guard.needing(
-        MemberGuards::checkSubscription,
+        (caller, request) ->
+            checkSubscription(caller, request.groupId(), request.subscribedTopicNames()),
         (request, version, error) ->
             new ConsumerGroupHeartbeatResponseData().setErrorCode(error.code()));
   }
 
-  private static Errors checkSubscription(
-      Caller caller, ConsumerGroupHeartbeatRequestData request) {
-    Errors error = caller.checkGroup(READ, request.groupId());
-    List<String> topics = request.subscribedTopicNames();
+  /** Read on the group, and Describe on each of the topics, if there are any. */
+  public static Errors checkSubscription(
+      Caller caller, String groupId, @Nullable List<String> topics) {
+    Errors error = caller.checkGroup(READ, groupId);
     for (int i = 0; error == Errors.NONE && topics != null && i < topics.size(); i++) {
       error = caller.checkTopic(DESCRIBE, topics.get(i));
     }

@@ -1,7 +1,7 @@
 package dev.freshet.server.api.sharegroups;
 
 import dev.freshet.server.api.Call;
-import dev.freshet.server.api.groups.GroupApis;
+import dev.freshet.server.api.groups.ClientHost;
 import dev.freshet.server.group.ShareGroupCoordinator;
 import dev.freshet.server.group.record.PartitionId;
 import dev.freshet.server.group.share.ShareGroupDescription;
@@ -9,6 +9,8 @@ import dev.freshet.server.group.share.ShareHeartbeat;
 import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.TopicImage;
 import dev.freshet.server.runtime.Futures;
+import dev.freshet.server.security.acl.Access;
+import dev.freshet.server.security.acl.ResourceType;
 import java.util.HashSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -42,7 +44,7 @@ final class MemberHandlers {
                 request.memberEpoch(),
                 request.rackId(),
                 call.clientId(),
-                "/" + call.peer().address().getAddress().getHostAddress(),
+                ClientHost.of(call),
                 topicNames == null ? null : new HashSet<>(topicNames)));
     call.tookEffect();
     return result.thenApply(found -> answer(request.memberId(), found));
@@ -101,7 +103,7 @@ final class MemberHandlers {
             .setAssignmentEpoch(found.targetEpoch());
     found.members().forEach(member -> group.members().add(described(member)));
     return withOperations && found.error() == Errors.NONE
-        ? group.setAuthorizedOperations(GroupApis.ALL_GROUP_OPERATIONS)
+        ? group.setAuthorizedOperations(Access.ALL.operationsOn(ResourceType.GROUP, groupId))
         : group;
   }
 

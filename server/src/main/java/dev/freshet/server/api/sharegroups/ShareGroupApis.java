@@ -48,7 +48,7 @@ public final class ShareGroupApis {
             0,
             () -> new ShareGroupHeartbeatRequestData(),
             (call, request) -> new MemberHandlers(parts.groups(), image).heartbeat(call, request),
-            () -> MemberGuards.heartbeat()),
+            () -> ShareMemberGuards.heartbeat()),
         new Api<>(
             "ShareGroupDescribe",
             77,
@@ -57,7 +57,7 @@ public final class ShareGroupApis {
             0,
             () -> new ShareGroupDescribeRequestData(),
             (call, request) -> new MemberHandlers(parts.groups(), image).describe(call, request),
-            () -> MemberGuards.describe()),
+            () -> ShareMemberGuards.describe()),
         new Api<>(
             "DescribeShareGroupOffsets",
             90,

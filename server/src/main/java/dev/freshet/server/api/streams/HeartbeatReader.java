@@ -1,6 +1,7 @@
 package dev.freshet.server.api.streams;
 
 import dev.freshet.server.api.Call;
+import dev.freshet.server.api.groups.ClientHost;
 import dev.freshet.server.group.record.StreamsMember.Endpoint;
 import dev.freshet.server.group.record.TaskId;
 import dev.freshet.server.group.record.Tasks;
@@ -53,7 +54,7 @@ final class HeartbeatReader {
                 request.instanceId(),
                 request.rackId(),
                 call.clientId(),
-                "/" + call.peer().address().getAddress().getHostAddress(),
+                ClientHost.of(call),
                 request.rebalanceTimeoutMs(),
                 request.processId(),
                 endpoint == null ? null : new Endpoint(endpoint.host(), endpoint.port()),

@@ -77,8 +77,7 @@ final class InternalTopics {
     for (int i = 0; i < wanted.size(); i++) {
       Outcome<TopicImage> outcome = outcomes.get(i);
       if (!outcome.succeeded() && outcome.error() != Errors.TOPIC_ALREADY_EXISTS) {
-        // The name is valid, so it collides with another, which the controller's message would
-        // reveal.
+        // The name is valid, so it collides with another. The controller's message would name that.
         String reason =
             outcome.error() == Errors.INVALID_TOPIC_EXCEPTION
                 ? "Another topic's name differs only in '.' and '_'."

@@ -6,8 +6,7 @@ import static dev.freshet.server.security.acl.ResourceType.GROUP;
 
 import dev.freshet.server.api.Caller;
 import dev.freshet.server.api.Guard;
-import dev.freshet.server.api.ItemGuard;
-import java.util.List;
+import dev.freshet.server.api.groups.DescribeGuard;
 import java.util.stream.Stream;
 import org.apache.kafka.common.message.StreamsGroupDescribeRequestData;
 import org.apache.kafka.common.message.StreamsGroupDescribeResponseData;
@@ -32,11 +31,13 @@ final class StreamsGuards {
 
   /** Describe on each group, and on every topic of its topology. */
   static Guard<StreamsGroupDescribeRequestData, StreamsGroupDescribeResponseData> describe() {
-    return new DescribeGuard()
-        .censoring(
-            (caller, answer) ->
-                answer.setGroups(
-                    answer.groups().stream().map(group -> censored(caller, group)).toList()));
+    return new DescribeGuard<>(
+            StreamsGroupDescribeRequestData::groupIds,
+            StreamsGroupDescribeResponseData::new,
+            StreamsGroupDescribeResponseData::groups,
+            StreamsGroupDescribeResponseData::setGroups,
+            StreamsGuards::refused)
+        .censoringEach(StreamsGuards::censored);
   }
 
   static Guard<
@@ -88,23 +89,5 @@ final class StreamsGuards {
 
   private static DescribedGroup refused(String groupId, Errors error) {
     return new DescribedGroup().setErrorCode(error.code()).setGroupId(groupId);
-  }
-
-  private static final class DescribeGuard
-      extends ItemGuard<StreamsGroupDescribeRequestData, StreamsGroupDescribeResponseData, String> {
-    DescribeGuard() {
-      super(StreamsGroupDescribeRequestData::groupIds, StreamsGroupDescribeResponseData::new);
-    }
-
-    @Override
-    protected Errors check(Caller caller, String groupId) {
-      return caller.checkGroup(DESCRIBE, groupId);
-    }
-
-    @Override
-    protected void addRefusals(
-        StreamsGroupDescribeResponseData answer, List<Denied<String>> denied) {
-      answer.setGroups(joined(answer.groups(), resultsOf(denied, StreamsGuards::refused)));
-    }
   }
 }

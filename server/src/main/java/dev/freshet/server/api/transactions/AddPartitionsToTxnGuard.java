@@ -7,18 +7,13 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.freshet.server.api.Caller;
 import dev.freshet.server.api.Guard;
 import dev.freshet.server.metadata.TopicNames;
-import dev.freshet.server.runtime.KeyedLists;
-import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.kafka.common.message.AddPartitionsToTxnRequestData;
 import org.apache.kafka.common.message.AddPartitionsToTxnResponseData;
-import org.apache.kafka.common.message.AddPartitionsToTxnResponseData.AddPartitionsToTxnPartitionResult;
-import org.apache.kafka.common.message.AddPartitionsToTxnResponseData.AddPartitionsToTxnTopicResult;
 import org.apache.kafka.common.protocol.Errors;
 
 /**
@@ -67,29 +62,9 @@ final class AddPartitionsToTxnGuard
 
   private static AddPartitionsToTxnResponseData refuseTopics(
       AddPartitionsToTxnRequestData request, Function<String, Errors> errorOf) {
-    List<AddPartitionsToTxnTopicResult> topics = new ArrayList<>();
-    for (var topic : request.v3AndBelowTopics()) {
-      short code = errorOf.apply(topic.name()).code();
-      var result = new AddPartitionsToTxnTopicResult().setName(topic.name());
-      KeyedLists.fillNumbered(
-          result.resultsByPartition(),
-          topic.partitions().stream()
-              .map(
-                  index ->
-                      new AddPartitionsToTxnPartitionResult()
-                          .setPartitionIndex(index)
-                          .setPartitionErrorCode(code))
-              .toList(),
-          AddPartitionsToTxnPartitionResult::partitionIndex,
-          AddPartitionsToTxnPartitionResult::setPartitionIndex);
-      topics.add(result);
-    }
-    var answer = new AddPartitionsToTxnResponseData();
-    KeyedLists.fill(
-        answer.resultsByTopicV3AndBelow(),
-        topics,
-        AddPartitionsToTxnTopicResult::name,
-        AddPartitionsToTxnTopicResult::setName);
-    return answer;
+    return new AddPartitionsToTxnResponseData()
+        .setResultsByTopicV3AndBelow(
+            AddPartitionsToTxnHandler.topicResults(
+                request.v3AndBelowTopics(), partition -> errorOf.apply(partition.topic()).code()));
   }
 }

@@ -21,11 +21,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.kafka.common.message.AddPartitionsToTxnRequestData;
+import org.apache.kafka.common.message.AddPartitionsToTxnRequestData.AddPartitionsToTxnTopic;
 import org.apache.kafka.common.message.AddPartitionsToTxnRequestData.AddPartitionsToTxnTransaction;
 import org.apache.kafka.common.message.AddPartitionsToTxnResponseData;
 import org.apache.kafka.common.message.AddPartitionsToTxnResponseData.AddPartitionsToTxnPartitionResult;
 import org.apache.kafka.common.message.AddPartitionsToTxnResponseData.AddPartitionsToTxnResult;
 import org.apache.kafka.common.message.AddPartitionsToTxnResponseData.AddPartitionsToTxnTopicResult;
+import org.apache.kafka.common.message.AddPartitionsToTxnResponseData.AddPartitionsToTxnTopicResultCollection;
 import org.apache.kafka.common.protocol.Errors;
 
 /**
@@ -114,15 +116,24 @@ final class AddPartitionsToTxnHandler implements Handler<AddPartitionsToTxnReque
 
   private static AddPartitionsToTxnResult result(
       AddPartitionsToTxnTransaction asked, Function<PartitionRef, Errors> errors, short version) {
+    return new AddPartitionsToTxnResult()
+        .setTransactionalId(asked.transactionalId())
+        .setTopicResults(
+            topicResults(
+                asked.topics(), partition -> Fencing.code(errors.apply(partition), version >= 2)));
+  }
+
+  static AddPartitionsToTxnTopicResultCollection topicResults(
+      Iterable<AddPartitionsToTxnTopic> asked, Function<PartitionRef, Short> errorCodes) {
     List<AddPartitionsToTxnTopicResult> topics = new ArrayList<>();
-    for (var topic : asked.topics()) {
+    for (var topic : asked) {
       List<AddPartitionsToTxnPartitionResult> partitions = new ArrayList<>();
       for (int index : topic.partitions()) {
-        Errors error = errors.apply(new PartitionRef(topic.name(), index));
+
         partitions.add(
             new AddPartitionsToTxnPartitionResult()
                 .setPartitionIndex(index)
-                .setPartitionErrorCode(Fencing.code(error, version >= 2)));
+                .setPartitionErrorCode(errorCodes.apply(new PartitionRef(topic.name(), index))));
       }
       var answers = new AddPartitionsToTxnTopicResult().setName(topic.name());
       KeyedLists.fillNumbered(
@@ -132,12 +143,12 @@ final class AddPartitionsToTxnHandler implements Handler<AddPartitionsToTxnReque
           AddPartitionsToTxnPartitionResult::setPartitionIndex);
       topics.add(answers);
     }
-    var result = new AddPartitionsToTxnResult().setTransactionalId(asked.transactionalId());
+    var results = new AddPartitionsToTxnTopicResultCollection();
     KeyedLists.fill(
-        result.topicResults(),
+        results,
         topics,
         AddPartitionsToTxnTopicResult::name,
         AddPartitionsToTxnTopicResult::setName);
-    return result;
+    return results;
   }
 }
