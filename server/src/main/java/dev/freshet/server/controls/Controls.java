@@ -48,7 +48,7 @@ public final class Controls {
           ControlException.Reason.ELSEWHERE,
           "Node " + node + " runs in another process. Inject it there.");
     }
-    return faults.add(Seam.checked(fault, anyHost().apis()));
+    return faults.add(Faults.checked(fault, anyHost().apis()));
   }
 
   /** The faults that have not been removed, those that are used up too. */
@@ -85,9 +85,9 @@ public final class Controls {
         () -> {
           GroupReport group = describeGroup(groupId);
           GroupCoordinator coordinator =
-              GroupReports.coordinatorOf(nodes, groupId).groups().coordinator();
+              GroupFinder.coordinatorOf(nodes, groupId).groups().coordinator();
           if (group.protocol().equals("share") || group.protocol().equals("streams")) {
-            GroupReports.check(Patience.resultOf(coordinator.endSessions(groupId)), groupId);
+            GroupFinder.check(Patience.resultOf(coordinator.endSessions(groupId)), groupId);
             return group.members().size();
           }
           List<MemberClaim> members =
@@ -95,7 +95,7 @@ public final class Controls {
                   .map(member -> new MemberClaim(member.id(), member.instanceId(), -1))
                   .toList();
           LeaveResult result = Patience.resultOf(coordinator.leave(groupId, members));
-          GroupReports.check(result.error(), groupId);
+          GroupFinder.check(result.error(), groupId);
           return (int) result.memberErrors().stream().filter(Errors.NONE::equals).count();
         });
   }
@@ -125,7 +125,7 @@ public final class Controls {
   }
 
   public GroupReport describeGroup(String groupId) {
-    return outlastingElections(() -> new GroupReports(nodes).describe(groupId));
+    return outlastingElections(() -> new GroupFinder(nodes).describe(groupId));
   }
 
   /** A group's offsets and lag in some topics or, given none, in all that it consumes. */

@@ -1,5 +1,6 @@
 package dev.freshet.server.controls;
 
+import dev.freshet.server.api.Api;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -7,13 +8,47 @@ import java.util.concurrent.CopyOnWriteArrayList;
 /** The faults of a set of brokers, in the order of their injection. Safe for any thread. */
 final class Faults {
   /** Every request is compared with each. */
-  static final int MAX_FAULTS = 1000;
+  private static final int MAX_FAULTS = 1000;
 
   /** How brokers name themselves to each other. */
   private static final String BROKER_CLIENT_ID = "freshet-node-";
 
   private final List<ActiveFault> all = new CopyOnWriteArrayList<>();
   private volatile long lastId;
+
+  /** A fault with its API spelled as in the table; refuses one that could never hit. */
+  static Fault checked(Fault fault, List<Api<?>> apis) {
+    String wanted = fault.api();
+    if (wanted == null) {
+      return fault;
+    }
+    List<String> names = apis.stream().map(Api::name).sorted().toList();
+    String api =
+        names.stream()
+            .filter(wanted.replace("_", "")::equalsIgnoreCase)
+            .findAny()
+            .orElseThrow(
+                () ->
+                    ControlException.invalid(
+                        "No fault can hit the API "
+                            + ControlException.quoted(wanted)
+                            + ". Use one of "
+                            + String.join(", ", names)
+                            + "."));
+    if (fault.isScoped() && !Layouts.APIS.contains(api)) {
+      throw ControlException.invalid(
+          "A fault cannot pick "
+              + api
+              + " requests by topic or partition, only "
+              + String.join(", ", Layouts.APIS)
+              + ".");
+    }
+    if (fault.partition() != null && !Layouts.of(api).hasPartitions()) {
+      throw ControlException.invalid(
+          api + " requests name no partitions. Leave the partition out.");
+    }
+    return fault.api(api);
+  }
 
   synchronized ActiveFault add(Fault fault) {
     if (all.size() >= MAX_FAULTS && !all.removeIf(each -> !each.isArmed())) {

@@ -7,14 +7,9 @@ import dev.freshet.server.group.record.PartitionId;
 import dev.freshet.server.share.Holder;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.apache.kafka.common.message.ShareAcknowledgeRequestData;
-import org.apache.kafka.common.message.ShareAcknowledgeRequestData.AcknowledgePartition;
-import org.apache.kafka.common.message.ShareAcknowledgeRequestData.AcknowledgeTopic;
-import org.apache.kafka.common.message.ShareAcknowledgeResponseData;
 import org.apache.kafka.common.message.ShareFetchRequestData;
 import org.apache.kafka.common.message.ShareFetchRequestData.FetchPartition;
 import org.apache.kafka.common.message.ShareFetchRequestData.FetchTopic;
-import org.apache.kafka.common.message.ShareFetchResponseData;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.Errors;
 
@@ -32,34 +27,6 @@ final class FaultyShareFetch implements Handler<ShareFetchRequestData> {
     this.handler = handler;
     this.host = host;
     this.faults = faults;
-  }
-
-  static Layout<?, ?> layout() {
-    return new Layout<>(
-        ShareFetchRequestData.class,
-        ShareFetchResponseData.class,
-        List.of(
-            new Listing<>(
-                ShareFetchRequestData::topics,
-                topic -> null,
-                FetchTopic::topicId,
-                FetchTopic::partitions,
-                FetchPartition::partitionIndex)),
-        null);
-  }
-
-  static Layout<?, ?> acknowledgeLayout() {
-    return new Layout<>(
-        ShareAcknowledgeRequestData.class,
-        ShareAcknowledgeResponseData.class,
-        List.of(
-            new Listing<>(
-                ShareAcknowledgeRequestData::topics,
-                topic -> null,
-                AcknowledgeTopic::topicId,
-                AcknowledgeTopic::partitions,
-                AcknowledgePartition::partitionIndex)),
-        null);
   }
 
   @Override

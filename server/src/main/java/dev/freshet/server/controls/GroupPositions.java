@@ -15,10 +15,10 @@ import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Compares groups' committed offsets with the logs. It blocks, and changes nothing. */
-public final class GroupPositions {
+final class GroupPositions {
   private final Nodes nodes;
 
-  public GroupPositions(Nodes nodes) {
+  GroupPositions(Nodes nodes) {
     this.nodes = nodes;
   }
 
@@ -27,14 +27,14 @@ public final class GroupPositions {
    *
    * @param topics if empty, all that the group subscribes to, is assigned or has offsets in
    */
-  public List<Position> of(GroupReport group, Collection<String> topics) {
+  List<Position> of(GroupReport group, Collection<String> topics) {
     String groupId = group.groupId();
     Standings offsets =
         Patience.resultOf(
-            GroupReports.coordinatorOf(nodes, groupId)
+            GroupFinder.coordinatorOf(nodes, groupId)
                 .groups()
                 .standings(groupId, group.protocol()));
-    GroupReports.check(offsets.error(), groupId);
+    GroupFinder.check(offsets.error(), groupId);
     List<Position> positions = new ArrayList<>();
     for (String name : topics.isEmpty() ? topicsOf(group, offsets) : new TreeSet<>(topics)) {
       TopicImage topic = nodes.topic(name);

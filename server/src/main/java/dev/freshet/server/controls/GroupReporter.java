@@ -1,6 +1,8 @@
 package dev.freshet.server.controls;
 
+import dev.freshet.server.config.StreamsGroupSettings;
 import dev.freshet.server.group.AllGroups;
+import dev.freshet.server.group.GroupCoordinator;
 import dev.freshet.server.group.StreamsGroupCoordinator;
 import dev.freshet.server.group.classic.GroupDescription;
 import dev.freshet.server.group.consumer.ConsumerGroupDescription;
@@ -45,48 +47,18 @@ public final class GroupReporter {
 
   /** A group of another type is not found. */
   public CompletableFuture<Found> describe(String groupId, String type) {
+    GroupCoordinator coordinator = groups.coordinator();
     return switch (type) {
       case "consumer" ->
-          groups
-              .coordinator()
-              .describeConsumerGroup(groupId)
-              .thenApply(
-                  group ->
-                      new Found(
-                          group.error(),
-                          new GroupReport(
-                              groupId,
-                              type,
-                              group.state(),
-                              group.assignor(),
-                              group.members().stream().map(this::ofConsumer).toList())));
+          coordinator.describeConsumerGroup(groupId).thenApply(group -> found(groupId, group));
       case "share" ->
-          groups
-              .shares()
-              .get()
-              .describe(groupId)
-              .thenApply(
-                  group ->
-                      new Found(
-                          group.error(),
-                          new GroupReport(
-                              groupId,
-                              type,
-                              group.state(),
-                              group.assignor(),
-                              group.members().stream().map(this::ofSharer).toList())));
+          groups.shares().get().describe(groupId).thenApply(group -> found(groupId, group));
       case "streams" ->
-          new StreamsGroupCoordinator(groups.coordinator())
+          new StreamsGroupCoordinator(coordinator)
               .describe(groupId)
-              .thenApply(
-                  group ->
-                      new Found(
-                          group.error(),
-                          new GroupReport(
-                              groupId, type, group.state(), "sticky", threadsOf(group))));
+              .thenApply(group -> found(groupId, group));
       default ->
-          groups
-              .coordinator()
+          coordinator
               .describe(groupId)
               .thenApply(
                   group ->
@@ -99,6 +71,26 @@ public final class GroupReporter {
                               group.protocolName(),
                               membersOf(group))));
     };
+  }
+
+  private Found found(String groupId, ConsumerGroupDescription group) {
+    var members = group.members().stream().map(this::ofConsumer).toList();
+    return new Found(
+        group.error(),
+        new GroupReport(groupId, "consumer", group.state(), group.assignor(), members));
+  }
+
+  private Found found(String groupId, ShareGroupDescription group) {
+    var members = group.members().stream().map(this::ofSharer).toList();
+    return new Found(
+        group.error(), new GroupReport(groupId, "share", group.state(), group.assignor(), members));
+  }
+
+  private Found found(String groupId, StreamsGroupDescription group) {
+    return new Found(
+        group.error(),
+        new GroupReport(
+            groupId, "streams", group.state(), StreamsGroupSettings.ASSIGNOR, threadsOf(group)));
   }
 
   private GroupReport.Member ofConsumer(ConsumerGroupDescription.MemberDescription member) {

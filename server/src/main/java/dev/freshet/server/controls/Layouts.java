@@ -1,17 +1,15 @@
 package dev.freshet.server.controls;
 
 import static dev.freshet.server.api.ItemGuard.joined;
+import static dev.freshet.server.controls.AnswerLists.absorb;
+import static dev.freshet.server.controls.AnswerLists.appendKeyed;
+import static dev.freshet.server.controls.AnswerLists.copies;
+import static dev.freshet.server.controls.AnswerLists.key;
+import static dev.freshet.server.controls.AnswerLists.merged;
 import static org.apache.kafka.common.Uuid.ZERO_UUID;
 
 import dev.freshet.server.runtime.KeyedLists;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.function.BiConsumer;
-import java.util.function.Function;
-import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.CreatePartitionsRequestData;
 import org.apache.kafka.common.message.CreatePartitionsRequestData.CreatePartitionsTopic;
 import org.apache.kafka.common.message.CreatePartitionsResponseData;
@@ -50,12 +48,16 @@ import org.apache.kafka.common.message.ProduceRequestData.PartitionProduceData;
 import org.apache.kafka.common.message.ProduceRequestData.TopicProduceData;
 import org.apache.kafka.common.message.ProduceResponseData;
 import org.apache.kafka.common.message.ProduceResponseData.TopicProduceResponse;
+import org.apache.kafka.common.message.ShareAcknowledgeRequestData;
+import org.apache.kafka.common.message.ShareAcknowledgeRequestData.AcknowledgePartition;
+import org.apache.kafka.common.message.ShareAcknowledgeRequestData.AcknowledgeTopic;
+import org.apache.kafka.common.message.ShareAcknowledgeResponseData;
+import org.apache.kafka.common.message.ShareFetchRequestData;
+import org.apache.kafka.common.message.ShareFetchResponseData;
 import org.apache.kafka.common.message.TxnOffsetCommitRequestData;
 import org.apache.kafka.common.message.TxnOffsetCommitRequestData.TxnOffsetCommitRequestPartition;
 import org.apache.kafka.common.message.TxnOffsetCommitRequestData.TxnOffsetCommitRequestTopic;
 import org.apache.kafka.common.message.TxnOffsetCommitResponseData;
-import org.apache.kafka.common.protocol.Message;
-import org.jspecify.annotations.Nullable;
 
 /** The APIs whose requests a fault can hit by topic or partition. */
 final class Layouts {
@@ -81,8 +83,8 @@ final class Layouts {
     return switch (api) {
       case "Produce" -> produce();
       case "Fetch" -> fetch();
-      case "ShareFetch" -> FaultyShareFetch.layout();
-      case "ShareAcknowledge" -> FaultyShareFetch.acknowledgeLayout();
+      case "ShareFetch" -> shareFetch();
+      case "ShareAcknowledge" -> shareAcknowledge();
       case "ListOffsets" -> listOffsets();
       case "OffsetCommit" -> offsetCommit();
       case "TxnOffsetCommit" -> txnOffsetCommit();
@@ -133,14 +135,40 @@ final class Layouts {
                 FetchPartition::partition)),
         (answer, more) ->
             answer.setResponses(
-                joined(
+                merged(
                     answer.responses(),
-                    absorb(
-                        answer.responses(),
-                        more.responses(),
-                        topic -> key(topic.topic(), topic.topicId()),
-                        (topic, extra) ->
-                            topic.setPartitions(joined(topic.partitions(), extra.partitions()))))));
+                    more.responses(),
+                    topic -> key(topic.topic(), topic.topicId()),
+                    topic -> topic.partitions(),
+                    (topic, all) -> topic.setPartitions(all))));
+  }
+
+  private static Layout<?, ?> shareFetch() {
+    return new Layout<>(
+        ShareFetchRequestData.class,
+        ShareFetchResponseData.class,
+        List.of(
+            new Listing<>(
+                ShareFetchRequestData::topics,
+                topic -> null,
+                ShareFetchRequestData.FetchTopic::topicId,
+                ShareFetchRequestData.FetchTopic::partitions,
+                ShareFetchRequestData.FetchPartition::partitionIndex)),
+        null);
+  }
+
+  private static Layout<?, ?> shareAcknowledge() {
+    return new Layout<>(
+        ShareAcknowledgeRequestData.class,
+        ShareAcknowledgeResponseData.class,
+        List.of(
+            new Listing<>(
+                ShareAcknowledgeRequestData::topics,
+                topic -> null,
+                AcknowledgeTopic::topicId,
+                AcknowledgeTopic::partitions,
+                AcknowledgePartition::partitionIndex)),
+        null);
   }
 
   private static Layout<?, ?> listOffsets() {
@@ -156,14 +184,12 @@ final class Layouts {
                 ListOffsetsPartition::partitionIndex)),
         (answer, more) ->
             answer.setTopics(
-                joined(
+                merged(
                     answer.topics(),
-                    absorb(
-                        answer.topics(),
-                        more.topics(),
-                        topic -> topic.name(),
-                        (topic, extra) ->
-                            topic.setPartitions(joined(topic.partitions(), extra.partitions()))))));
+                    more.topics(),
+                    topic -> topic.name(),
+                    topic -> topic.partitions(),
+                    (topic, all) -> topic.setPartitions(all))));
   }
 
   private static Layout<?, ?> offsetCommit() {
@@ -179,14 +205,12 @@ final class Layouts {
                 OffsetCommitRequestPartition::partitionIndex)),
         (answer, more) ->
             answer.setTopics(
-                joined(
+                merged(
                     answer.topics(),
-                    absorb(
-                        answer.topics(),
-                        more.topics(),
-                        topic -> key(topic.name(), topic.topicId()),
-                        (topic, extra) ->
-                            topic.setPartitions(joined(topic.partitions(), extra.partitions()))))));
+                    more.topics(),
+                    topic -> key(topic.name(), topic.topicId()),
+                    topic -> topic.partitions(),
+                    (topic, all) -> topic.setPartitions(all))));
   }
 
   private static Layout<?, ?> txnOffsetCommit() {
@@ -202,14 +226,12 @@ final class Layouts {
                 TxnOffsetCommitRequestPartition::partitionIndex)),
         (answer, more) ->
             answer.setTopics(
-                joined(
+                merged(
                     answer.topics(),
-                    absorb(
-                        answer.topics(),
-                        more.topics(),
-                        topic -> key(topic.name(), topic.topicId()),
-                        (topic, extra) ->
-                            topic.setPartitions(joined(topic.partitions(), extra.partitions()))))));
+                    more.topics(),
+                    topic -> key(topic.name(), topic.topicId()),
+                    topic -> topic.partitions(),
+                    (topic, all) -> topic.setPartitions(all))));
   }
 
   private static Layout<?, ?> deleteRecords() {
@@ -306,43 +328,5 @@ final class Layouts {
                 more.responses(),
                 DeletableTopicResult::name,
                 DeletableTopicResult::setName));
-  }
-
-  /**
-   * Merges entries into those of the same topic, since some clients keep only a topic's last entry,
-   * and returns the ones that have no such partner.
-   */
-  private static <T> List<T> absorb(
-      Collection<T> topics, Collection<T> more, Function<T, Object> key, BiConsumer<T, T> merge) {
-    Map<Object, T> byKey = new HashMap<>();
-    topics.forEach(topic -> byKey.put(key.apply(topic), topic));
-    List<T> rest = new ArrayList<>();
-    for (T extra : more) {
-      T partner = byKey.get(key.apply(extra));
-      if (partner == null) {
-        rest.add(extra);
-      } else {
-        merge.accept(partner, extra);
-      }
-    }
-    return rest;
-  }
-
-  private static Object key(String name, Uuid id) {
-    return id.equals(ZERO_UUID) ? name : id;
-  }
-
-  private static <T extends Message> void appendKeyed(
-      Collection<T> keyed,
-      Collection<T> more,
-      Function<T, @Nullable String> getName,
-      BiConsumer<T, @Nullable String> setName) {
-    KeyedLists.append(keyed, copies(more), getName, setName);
-  }
-
-  /** An entry can be in only one keyed list. */
-  @SuppressWarnings("unchecked") // A message duplicates as its own class.
-  private static <T extends Message> List<T> copies(Collection<T> entries) {
-    return entries.stream().map(entry -> (T) entry.duplicate()).toList();
   }
 }

@@ -25,7 +25,7 @@ record Listing<Q, T, P>(
     ToIntFunction<P> index) {
 
   /** Stands for the partition where a request names none. */
-  static final int WHOLE_TOPIC = -1;
+  private static final int WHOLE_TOPIC = -1;
 
   static <Q, T> Listing<Q, T, Object> ofTopics(
       Function<Q, @Nullable Collection<T>> topics,

@@ -18,18 +18,18 @@ import org.jspecify.annotations.Nullable;
  * The brokers of one cluster that run in this JVM, and which of them is in charge of what. Safe for
  * any thread.
  */
-public final class Nodes {
+final class Nodes {
   private final Map<Integer, Node> running = new ConcurrentSkipListMap<>();
 
   /** Also those that are stopped now. Any other broker of the cluster is in another process. */
   private final Set<Integer> known = ConcurrentHashMap.newKeySet();
 
-  public void add(Node node) {
+  void add(Node node) {
     known.add(node.id());
     running.put(node.id(), node);
   }
 
-  public void remove(Node node) {
+  void remove(Node node) {
     running.remove(node.id(), node);
   }
 

@@ -16,18 +16,18 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads records from their leaders' logs, with no consumer. It blocks, and changes nothing. */
-public final class TopicRecords {
+final class TopicRecords {
   /** A guess at the memory that a record or a header takes besides its bytes. */
   private static final int OVERHEAD_BYTES = 32;
 
   private final Nodes nodes;
 
-  public TopicRecords(Nodes nodes) {
+  TopicRecords(Nodes nodes) {
     this.nodes = nodes;
   }
 
   /** The records that are there now. */
-  public RecordPage read(RecordQuery query) {
+  RecordPage read(RecordQuery query) {
     TopicImage topic = nodes.topic(query.topic());
     Page page = new Page(query);
     for (int index : partitionsOf(topic, query)) {

@@ -161,7 +161,7 @@ public final class Waits {
   }
 
   private GroupReport describe(String groupId) {
-    return new GroupReports(nodes).describe(groupId);
+    return new GroupFinder(nodes).describe(groupId);
   }
 
   private GroupReport describeOrEmpty(String groupId) {

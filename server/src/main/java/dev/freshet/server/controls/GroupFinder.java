@@ -3,14 +3,14 @@ package dev.freshet.server.controls;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Finds a group on whichever node coordinates it. It blocks, and changes nothing. */
-public final class GroupReports {
+final class GroupFinder {
   private final Nodes nodes;
 
-  public GroupReports(Nodes nodes) {
+  GroupFinder(Nodes nodes) {
     this.nodes = nodes;
   }
 
-  public GroupReport describe(String groupId) {
+  GroupReport describe(String groupId) {
     var reporter = new GroupReporter(coordinatorOf(nodes, groupId).groups());
     for (String type : GroupReporter.TYPES) {
       GroupReporter.Found found = Patience.resultOf(reporter.describe(groupId, type));
