@@ -13,6 +13,12 @@ final class LocalFile implements DiskFile {
   /** The JDK copies heap buffers through a direct one of equal size, which each thread keeps. */
   private static final int MAX_HEAP_TRANSFER_BYTES = 128 * 1024;
 
+  /** Linux reads ahead at least this much by default, so cached stretches are seldom shorter. */
+  private static final int SAMPLE_SPACING_BYTES = 128 * 1024;
+
+  /** Several times what a read from the page cache takes, and less than a disk needs. */
+  private static final long CACHED_READ_NANOS = 15_000;
+
   private final FileChannel channel;
 
   LocalFile(FileChannel channel) {
@@ -62,6 +68,9 @@ final class LocalFile implements DiskFile {
 
   @Override
   public void prefetch(long position, int sizeBytes) throws IOException {
+    if (seemsCached(position, sizeBytes)) {
+      return;
+    }
     // A transfer to the null device waits for the pages and copies none of them.
     Path nullDevice = ProcessBuilder.Redirect.DISCARD.file().toPath();
     try (FileChannel sink = FileChannel.open(nullDevice, StandardOpenOption.WRITE)) {
@@ -72,6 +81,23 @@ final class LocalFile implements DiskFile {
         done += count;
       } while (count > 0 && done < sizeBytes);
     }
+  }
+
+  /**
+   * Java cannot ask the kernel what it has cached, and going over every page costs a third as much
+   * as sending it. So this times a few one-byte reads. A false alarm costs only that pass.
+   */
+  private boolean seemsCached(long position, int sizeBytes) throws IOException {
+    ByteBuffer sample = ByteBuffer.allocate(1);
+    for (long passed = 0; passed < sizeBytes; ) {
+      passed = Math.min(passed + SAMPLE_SPACING_BYTES, sizeBytes);
+      long startNanos = System.nanoTime();
+      channel.read(sample.clear(), position + passed - 1);
+      if (System.nanoTime() - startNanos > CACHED_READ_NANOS) {
+        return false;
+      }
+    }
+    return true;
   }
 
   @Override
