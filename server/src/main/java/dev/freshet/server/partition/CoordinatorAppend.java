@@ -23,8 +23,9 @@ public record CoordinatorAppend(Errors error, long endOffset) {
       return completedFuture(new CoordinatorAppend(Errors.NOT_ENOUGH_REPLICAS, -1));
     }
     try {
-      AppendResult result = partition.tryAppend(batch, origin, batch.maxTimestamp(), Runnable::run);
+      AppendResult result = partition.tryWrite(batch, origin, batch.maxTimestamp());
       if (result != null) {
+        partition.commit(Runnable::run);
         return completedFuture(of(result));
       }
     } catch (IOException e) {

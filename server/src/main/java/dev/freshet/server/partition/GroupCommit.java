@@ -37,11 +37,7 @@ final class GroupCommit {
     syncTimes = tools.syncTimes();
   }
 
-  /**
-   * Commits what was appended, or has it synced.
-   *
-   * @param starter starts the sync; an event loop does so after the requests that it has in hand
-   */
+  /** Commits what was appended, or has {@code starter} start a sync of it. */
   void afterAppend(Executor starter) {
     PartitionSettings current = partition.settings();
     LogEnd end = log.end();

@@ -51,7 +51,7 @@ public final class Partition {
   private final LogReader reader;
   private final Clock clock;
   private final HighWatermark highWatermark;
-  private final GroupCommit commit;
+  private final GroupCommit groupCommit;
   private final @Nullable Traffic traffic;
 
   /** Null on a follower, and on a single node, which commits whatever it has stored. */
@@ -86,37 +86,56 @@ public final class Partition {
         role == Role.LEADER && settings.log().replicated()
             ? new Leadership(nodeId, log, reader, highWatermark, image)
             : null;
-    commit = new GroupCommit(this, tools);
+    groupCommit = new GroupCommit(this, tools);
   }
 
-  /** Appends a valid batch, blocking, and starts to commit it. */
+  /** {@link #write} and {@link #commit} in one, blocking. */
   public AppendResult append(RecordBatch batch, Origin origin) throws IOException {
-    long endBefore = log.end().offset();
-    AppendResult result = log.append(batch, origin, epochToWriteIn(), clock.wallMs());
-    count(batch, result, endBefore);
-    afterAppend(batch, Runnable::run);
+    AppendResult result = write(batch, origin);
+    commit(Runnable::run);
     return result;
   }
 
-  /** As {@link #append}, on an event loop: null if the append might block. */
-  public @Nullable AppendResult tryAppend(
-      RecordBatch batch, Origin origin, long nowMs, Executor loop) throws IOException {
+  /** Puts a valid batch into the log, blocking. A {@link #commit} must follow. */
+  public AppendResult write(RecordBatch batch, Origin origin) throws IOException {
+    long endBefore = log.end().offset();
+    AppendResult result = log.append(batch, origin, epochToWriteIn(), clock.wallMs());
+    announce(batch, result, endBefore);
+    return result;
+  }
+
+  /** As {@link #write}, on an event loop: null if it might block. */
+  public @Nullable AppendResult tryWrite(RecordBatch batch, Origin origin, long nowMs)
+      throws IOException {
     long endBefore = log.end().offset();
     AppendResult result = log.tryAppend(batch, origin, epochToWriteIn(), nowMs);
     if (result != null) {
-      count(batch, result, endBefore);
-      afterAppend(batch, loop);
+      announce(batch, result, endBefore);
     }
     return result;
   }
 
-  /** A retry is told where its batch lies already, which is before the end. */
-  private void count(RecordBatch batch, AppendResult result, long endBefore) {
+  /**
+   * Starts to commit all that has been written.
+   *
+   * @param starter starts the sync; an event loop does so after the requests that it has in hand
+   */
+  public void commit(Executor starter) {
+    groupCommit.afterAppend(starter);
+    tellSuccessors(starter);
+  }
+
+  private void announce(RecordBatch batch, AppendResult result, long endBefore) {
+    // A retry is told where its batch lies already, which is before the end.
     if (traffic != null
         && result instanceof AppendResult.Stored stored
         && stored.baseOffset() >= endBefore
         && !batch.isControl()) {
       traffic.appended(batch.recordCount(), batch.sizeBytes());
+    }
+    if (leadership != null) {
+      // Followers fetch and sync while the leader syncs.
+      leadership.appendWatchers.grew(batch.sizeBytes(), 0);
     }
   }
 
@@ -125,20 +144,11 @@ public final class Partition {
     return role == Role.LEADER && !isOver() ? leaderEpoch() : -1;
   }
 
-  private void afterAppend(RecordBatch batch, Executor starter) {
-    if (leadership != null) {
-      // Followers fetch and sync while the leader syncs.
-      leadership.appendWatchers.grew(batch.sizeBytes(), 0);
-    }
-    commit.afterAppend(starter);
-    tellSuccessors(starter);
-  }
-
   /** A write that outlasts its epoch ends the log where a later leader has not seen it end. */
   private void tellSuccessors(Executor starter) {
     for (Partition later = successor; later != null; later = later.successor) {
       if (later.role == Role.LEADER && !later.isOver()) {
-        later.commit.afterAppend(starter);
+        later.groupCommit.afterAppend(starter);
       }
     }
   }
@@ -154,7 +164,7 @@ public final class Partition {
 
   /** On a follower: makes the log as durable as the topic asks, blocking. */
   public void store() throws IOException {
-    commit.storeNow();
+    groupCommit.storeNow();
   }
 
   /** On a follower: takes over the leader's high watermark as far as it can, blocking. */
@@ -293,7 +303,7 @@ public final class Partition {
       leadership.update(nextImage, minInSync);
     }
     if (role == Role.LEADER && log.isOnline()) {
-      commit.afterAppend(Runnable::run); // An earlier epoch may have left records unsynced.
+      groupCommit.afterAppend(Runnable::run); // An earlier epoch may have left records unsynced.
     }
   }
 

@@ -87,19 +87,27 @@ final class Client {
   }
 
   CompletableFuture<PartitionProduceResponse> send(String topic, RecordBatch batch) {
+    return sendToEach(List.of(topic), batch).thenApply(answers -> answers.get(0));
+  }
+
+  /** In one request. */
+  CompletableFuture<List<PartitionProduceResponse>> sendToEach(
+      List<String> topics, RecordBatch batch) {
     var partition =
         new ProduceRequestData.PartitionProduceData()
             .setRecords(MemoryRecords.readableRecords(batch.bytes()));
     var request = new ProduceRequestData().setAcks((short) 1).setTimeoutMs(Integer.MAX_VALUE);
-    request
-        .topicData()
-        .add(
-            new ProduceRequestData.TopicProduceData()
-                .setName(topic)
-                .setPartitionData(List.of(partition)));
+    for (String topic : topics) {
+      var data = new ProduceRequestData.TopicProduceData().setName(topic);
+      request.topicData().add(data.setPartitionData(List.of(partition)));
+    }
     return connection
         .send(request, 9, new ProduceResponseData())
-        .thenApply(response -> response.responses().iterator().next().partitionResponses().get(0));
+        .thenApply(
+            response ->
+                response.responses().stream()
+                    .map(topic -> topic.partitionResponses().get(0))
+                    .toList());
   }
 
   Errors produce(String topic, String value) {

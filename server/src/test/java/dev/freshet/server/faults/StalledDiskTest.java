@@ -129,6 +129,27 @@ class StalledDiskTest {
     assertThat(other.values("new")).isEqualTo(values);
   }
 
+  @Test
+  void noPartitionOfARequestIsShownUntilAllAreAppended() {
+    client.createTopic("unsynced", Map.of("flush.messages", "1000"));
+    client.createTopic("new", Map.of());
+    assertThat(client.produce("unsynced", "first")).isEqualTo(Errors.NONE);
+    rig.disk.stall(operation -> operation.is(Kind.CREATE, ".log"));
+    var sent =
+        client.sendToEach(
+            List.of("unsynced", "new"), Batches.of(ManualClock.START_WALL_MS, null, "both"));
+    rig.awaitStall();
+
+    assertThat(other.values("unsynced")).containsExactly("first");
+
+    rig.disk.release();
+    assertThat(Client.answer(sent))
+        .extracting(PartitionProduceResponse::baseOffset)
+        .containsExactly(1L, 0L);
+    assertThat(other.values("unsynced")).containsExactly("first", "both");
+    assertThat(other.values("new")).containsExactly("both");
+  }
+
   /** The member's heartbeats would wait behind its request, so it sends none. */
   @ParameterizedTest(name = "{0} of a {1}")
   @CsvSource({

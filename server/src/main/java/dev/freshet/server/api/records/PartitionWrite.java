@@ -28,15 +28,12 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One partition's batch in a Produce request: validated, appended, committed, with the outcome of
- * each step translated into its answer. One thread has it at a time.
+ * One partition's batch in a Produce request: validated, appended, committed, with the outcome put
+ * into its answer. One thread has it at a time.
  */
 final class PartitionWrite {
   /** The marker of the transaction before can void a verification, but not again and again. */
   private static final int MAX_VERIFICATIONS = 3;
-
-  private static final String NOT_IN_TRANSACTION =
-      "The partition is not part of an open transaction";
 
   private final Partition partition;
   private final BatchRules rules;
@@ -97,10 +94,10 @@ final class PartitionWrite {
   }
 
   /** Appends a validated batch if that cannot block; true if nothing is left to do. */
-  boolean tryAppend(long nowMs, Executor loop) {
+  boolean tryAppend(long nowMs) {
     if (valid != null) {
       try {
-        AppendResult result = partition.tryAppend(valid, origin, nowMs, loop);
+        AppendResult result = partition.tryWrite(valid, origin, nowMs);
         if (result == null) {
           return false;
         }
@@ -122,7 +119,7 @@ final class PartitionWrite {
     }
     if (valid != null) {
       try {
-        accept(partition.append(valid, origin), valid);
+        accept(partition.write(valid, origin), valid);
       } catch (IOException e) {
         fail(e);
       }
@@ -173,28 +170,17 @@ final class PartitionWrite {
   }
 
   private void acceptVerdict(Errors verdict) {
-    switch (verdict) {
-      case NONE -> {}
-      case CONCURRENT_TRANSACTIONS,
-          COORDINATOR_LOAD_IN_PROGRESS,
-          COORDINATOR_NOT_AVAILABLE,
-          NOT_COORDINATOR -> {
-        // Producers of every age retry on this error, and none expects a coordinator's here.
-        boolean understood = verdict == Errors.CONCURRENT_TRANSACTIONS && origin.transactionV2();
-        refuse(
-            understood ? verdict : Errors.NOT_ENOUGH_REPLICAS,
-            "The transaction cannot be verified yet: " + verdict);
-      }
-      case PRODUCER_FENCED ->
-          refuse(Errors.INVALID_PRODUCER_EPOCH, "A newer producer has this transactional id");
-      case TRANSACTION_ABORTABLE, INVALID_TXN_STATE ->
-          refuse(version >= 11 ? verdict : Errors.INVALID_TXN_STATE, NOT_IN_TRANSACTION);
-      default -> refuse(verdict, null);
+    if (verdict != Errors.NONE) {
+      refuse(WriteRefusal.ofCoordinator(verdict, version));
     }
   }
 
-  boolean isAwaitingCommit() {
+  boolean isAppended() {
     return endOffset >= 0;
+  }
+
+  void commit(Executor syncStarter) {
+    partition.commit(syncStarter);
   }
 
   CompletableFuture<Errors> acknowledgement(boolean byAll, int timeoutMs) {
@@ -211,7 +197,7 @@ final class PartitionWrite {
 
   private void accept(Validation verdict) {
     if (verdict instanceof Validation.Invalid invalid) {
-      refuse(errorFor(invalid.fault()), invalid.message());
+      refuse(WriteRefusal.ofValidator(invalid));
       for (Validation.RecordFault record : invalid.records()) {
         answer
             .recordErrors()
@@ -233,15 +219,6 @@ final class PartitionWrite {
     }
   }
 
-  private static Errors errorFor(Validation.Fault fault) {
-    return switch (fault) {
-      case CORRUPT -> Errors.CORRUPT_MESSAGE;
-      case MALFORMED -> Errors.INVALID_RECORD;
-      case TIMESTAMP_OUT_OF_RANGE -> Errors.INVALID_TIMESTAMP;
-      case TOO_LARGE, TOO_LARGE_DECOMPRESSED -> Errors.MESSAGE_TOO_LARGE;
-    };
-  }
-
   private void accept(AppendResult result, RecordBatch batch) {
     if (result instanceof AppendResult.Stored stored) {
       endOffset = stored.lastOffset() + 1;
@@ -257,27 +234,10 @@ final class PartitionWrite {
       answer
           .setErrorCode(Errors.DUPLICATE_SEQUENCE_NUMBER.code())
           .setLogStartOffset(partition.log().startOffset());
-    } else if (result instanceof AppendResult.SequenceGap gap) {
-      refuse(
-          Errors.OUT_OF_ORDER_SEQUENCE_NUMBER,
-          "Expected sequence number " + gap.expected() + " but got " + gap.received());
-    } else if (result instanceof AppendResult.StaleEpoch stale) {
-      refuse(
-          Errors.INVALID_PRODUCER_EPOCH,
-          "Producer epoch " + stale.received() + " is older than " + stale.current());
-    } else if (result instanceof AppendResult.Unverified) {
-      unverified = verifications < MAX_VERIFICATIONS;
-      if (!unverified) {
-        refuse(Errors.INVALID_TXN_STATE, NOT_IN_TRANSACTION);
-      }
-    } else if (result instanceof AppendResult.InsideTransaction) {
-      refuse(
-          Errors.INVALID_TXN_STATE,
-          "The producer's transaction is open, but the batch is not transactional");
-    } else if (result instanceof AppendResult.LargerThanSegment limit) {
-      refuse(
-          Errors.RECORD_LIST_TOO_LARGE,
-          "The batch is larger than the topic's segment.bytes, " + limit.segmentBytes());
+    } else if (result instanceof AppendResult.Unverified && verifications < MAX_VERIFICATIONS) {
+      unverified = true;
+    } else {
+      refuse(WriteRefusal.ofLog(result));
     }
   }
 
@@ -290,6 +250,10 @@ final class PartitionWrite {
     refuse(
         partition.storageError(),
         cause instanceof DiskFullException ? "The broker's disk is nearly full" : null);
+  }
+
+  private void refuse(WriteRefusal refusal) {
+    refuse(refusal.error(), refusal.message());
   }
 
   private void refuse(Errors error, @Nullable String message) {

@@ -97,7 +97,7 @@ final class ProduceHandler implements Handler<ProduceRequestData> {
         } else {
           ByteBuffer bytes =
               data.records() instanceof MemoryRecords sent ? sent.buffer() : ByteBuffer.allocate(0);
-          production.write(
+          production.add(
               new PartitionWrite(
                   partition, bytes, call.version(), request.transactionalId(), answer, tools));
         }

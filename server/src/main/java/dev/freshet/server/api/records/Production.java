@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.common.message.ProduceResponseData;
 import org.apache.kafka.common.message.ProduceResponseData.PartitionProduceResponse;
@@ -21,10 +22,10 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One Produce request on its way. Each write happens on the event loop if that is quick, and
- * otherwise on the I/O pool. The request takes effect when all are appended, and is answered when
- * all are committed. A write that opens a transaction waits in between for its coordinator. The
- * event loop owns what is not atomic.
+ * One Produce request on its way, in three stages. Each write is appended, on the event loop if
+ * that is quick and otherwise on the I/O pool; one that opens a transaction first waits for its
+ * coordinator. Then all are committed together. Then the request is answered. The event loop owns
+ * what is not atomic, until the thread that appends last takes over.
  */
 final class Production {
   /** How many bytes of records, once decompressed, an event loop checks for one request. */
@@ -36,9 +37,10 @@ final class Production {
   private final int timeoutMs;
   private final ProduceResponseData response;
   private final ProduceTools tools;
+  private final List<PartitionWrite> writes = new ArrayList<>(1);
   private final CompletableFuture<ProduceResponseData> answer = new CompletableFuture<>();
 
-  // Both count the request itself as well, until all its writes have been begun.
+  // Both count the request itself as well, until the stage has been begun for all its writes.
   private final AtomicInteger unappended = new AtomicInteger(1);
   private final AtomicInteger uncommitted = new AtomicInteger(1);
 
@@ -78,50 +80,61 @@ final class Production {
     return partition != firstPartition && otherPartitions.add(partition);
   }
 
-  void write(PartitionWrite write) {
+  void add(PartitionWrite write) {
+    writes.add(write);
     unappended.incrementAndGet();
     long nowMs = tools.clock().wallMs();
     long checkedBytes = write.tryValidate(allowanceBytes, nowMs);
     if (checkedBytes < 0) {
       allowanceBytes = 0;
       CompletableFuture<Void> earlier = heavyWork == null ? completedFuture(null) : heavyWork;
-      heavyWork = earlier.thenRunAsync(() -> guard(() -> appendBlocking(write)), tools.ioPool());
+      heavyWork = earlier.thenRunAsync(() -> appendOnPool(write), tools.ioPool());
     } else {
       allowanceBytes -= checkedBytes;
-      guard(() -> appendOnLoop(write, nowMs));
+      appendOnLoop(write, nowMs);
     }
   }
 
-  /** Follows the last {@link #write}. */
+  /** Follows the last {@link #add}. */
   CompletableFuture<ProduceResponseData> finish() {
     if (!acknowledged) {
       call.dropAnswer();
     }
     verifyTogether();
-    appendedOne();
+    appendedOne(call.loop());
     return answer;
   }
 
   private void appendOnLoop(PartitionWrite write, long nowMs) {
-    if (!write.tryAppend(nowMs, call.loop())) {
-      tools.ioPool().execute(() -> guard(() -> appendBlocking(write)));
-    } else if (write.needsVerification()) {
-      if (unverified == null) {
-        unverified = new HashMap<>();
+    try {
+      if (!write.tryAppend(nowMs)) {
+        tools.ioPool().execute(() -> appendOnPool(write));
+        return;
       }
-      unverified.computeIfAbsent(write.producer(), producer -> new ArrayList<>()).add(write);
-    } else {
-      afterAppend(write);
+      if (write.needsVerification()) {
+        if (unverified == null) {
+          unverified = new HashMap<>();
+        }
+        unverified.computeIfAbsent(write.producer(), producer -> new ArrayList<>()).add(write);
+        return;
+      }
+    } catch (RuntimeException | LinkageError e) {
+      failure = e; // The request cannot end yet: other writes may still be reading its frame.
     }
+    appendedOne(call.loop());
   }
 
-  private void appendBlocking(PartitionWrite write) {
-    write.validateAndAppend();
-    if (write.needsVerification()) {
-      verify(List.of(write));
-    } else {
-      afterAppend(write);
+  private void appendOnPool(PartitionWrite write) {
+    try {
+      write.validateAndAppend();
+      if (write.needsVerification()) {
+        verify(List.of(write));
+        return;
+      }
+    } catch (RuntimeException | LinkageError e) {
+      failure = e;
     }
+    appendedOne(Runnable::run);
   }
 
   private void verifyTogether() {
@@ -132,38 +145,45 @@ final class Production {
     }
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // A verdict cannot fail, and the rest is guarded.
-  private void verify(List<PartitionWrite> writes) {
+  @SuppressWarnings("FutureReturnValueIgnored") // Neither a verdict nor an append throws.
+  private void verify(List<PartitionWrite> ofOneProducer) {
     Runnable tryAgain =
         () -> {
           long nowMs = tools.clock().wallMs();
-          writes.forEach(write -> guard(() -> appendOnLoop(write, nowMs)));
+          ofOneProducer.forEach(write -> appendOnLoop(write, nowMs));
           verifyTogether();
         };
-    PartitionWrite.verify(writes).thenRunAsync(tryAgain, call.loop());
-  }
-
-  private void afterAppend(PartitionWrite write) {
-    awaitCommit(write);
-    appendedOne();
+    PartitionWrite.verify(ofOneProducer).thenRunAsync(tryAgain, call.loop());
   }
 
   /**
-   * Runs a step of one write. If it throws, that write is over, but others may still be reading the
-   * request.
+   * No commit starts before the last append. The syncs then run side by side, and consumers do not
+   * get one partition's records long before those that were sent with them.
    */
-  private void guard(Runnable step) {
-    try {
-      step.run();
-    } catch (RuntimeException | LinkageError e) {
-      failure = e;
-      appendedOne();
+  private void appendedOne(Executor syncStarter) {
+    if (unappended.decrementAndGet() > 0) {
+      return;
     }
+    for (PartitionWrite write : writes) {
+      if (write.isAppended()) {
+        commit(write, syncStarter);
+      }
+    }
+    if (acknowledged) {
+      call.tookEffect(); // With acks=0 the outcome comes at once, and may end the connection.
+    }
+    committedOne();
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The outcome is a value; it cannot fail.
-  private void awaitCommit(PartitionWrite write) {
-    if (acknowledged && write.isAwaitingCommit()) {
+  private void commit(PartitionWrite write, Executor syncStarter) {
+    try {
+      write.commit(syncStarter);
+    } catch (RuntimeException e) {
+      failure = e;
+      return;
+    }
+    if (acknowledged) {
       uncommitted.incrementAndGet();
       write
           .acknowledgement(awaitsFollowers, timeoutMs)
@@ -172,15 +192,6 @@ final class Production {
                 write.settle(outcome);
                 committedOne();
               });
-    }
-  }
-
-  private void appendedOne() {
-    if (unappended.decrementAndGet() == 0) {
-      if (acknowledged) {
-        call.tookEffect(); // With acks=0 the outcome comes at once, and may end the connection.
-      }
-      committedOne();
     }
   }
 
