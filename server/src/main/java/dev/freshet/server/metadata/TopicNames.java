@@ -31,7 +31,7 @@ public final class TopicNames {
       char c = name.charAt(i);
       boolean alphanumeric = c < 128 && Character.isLetterOrDigit(c);
       if (!alphanumeric && c != '.' && c != '_' && c != '-') {
-        return "A topic name can hold only a-z, A-Z, 0-9, '.', '_' and '-'.";
+        return "A topic name can hold only dots, underscores, hyphens and ASCII letters or digits.";
       }
     }
     return null;
