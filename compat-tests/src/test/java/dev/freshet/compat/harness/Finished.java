@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.utils.Utils;
@@ -26,6 +27,18 @@ public record Finished(int status, String out, String err) {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Runs {@code bin/freshet} with these arguments and no input. */
+  public static Finished freshet(String... arguments) {
+    return freshet(List.of(), arguments);
+  }
+
+  public static Finished freshet(List<String> first, String... more) {
+    var command = new ArrayList<>(List.of(Checkout.launcher().toString()));
+    command.addAll(first);
+    command.addAll(List.of(more));
+    return run(command, "");
   }
 
   private static Finished run(List<String> command, String input, Path folder) throws IOException {

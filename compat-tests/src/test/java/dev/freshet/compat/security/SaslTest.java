@@ -7,7 +7,6 @@ import static org.apache.kafka.common.protocol.Errors.UNSUPPORTED_SASL_MECHANISM
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.freshet.compat.harness.Checkout;
 import dev.freshet.compat.harness.Differs;
 import dev.freshet.compat.harness.Eventually;
 import dev.freshet.compat.harness.Finished;
@@ -324,19 +323,16 @@ class SaslTest {
 
     assertThat(listTopics("SCRAM-SHA-512", SECRET).lines()).contains(topic);
     assertThat(listTopics("PLAIN", "hunter2").failure())
-        .contains("Cannot connect to", "Invalid username or password")
+        .contains("Cannot connect to", "the user or the password is wrong")
         .doesNotContain("hunter2");
   }
 
   private Finished listTopics(String mechanism, String password) {
     var file = broker.clientFile(Sasl.config("SASL_PLAINTEXT", mechanism, "alice", password));
-    return Finished.run(
-        List.of(
-            Checkout.launcher().toString(),
-            "topics",
-            "--list",
-            "--bootstrap-server=" + broker.address("sasl"),
-            "--command-config=" + file),
-        "");
+    return Finished.freshet(
+        "topics",
+        "--list",
+        "--bootstrap-server=" + broker.address("sasl"),
+        "--command-config=" + file);
   }
 }

@@ -34,7 +34,7 @@ interface Login {
     static Refused password(String user, boolean userExists) {
       return new Refused(
           (userExists ? "wrong password for the user " : "unknown user ") + printable(user),
-          "Authentication failed: Invalid username or password");
+          "Authentication failed: the user or the password is wrong");
     }
 
     /** For a mistake that says nothing about any user. */
