@@ -1,7 +1,7 @@
 package dev.freshet.server.advice;
 
 /** The ways in which stock clients turn a key into a partition. */
-public enum Partitioner {
+enum Partitioner {
   MURMUR2("murmur2", "Java, kafka-python, KafkaJS"),
   CRC32("crc32", "librdkafka: kcat, confluent-kafka"),
   FNV1A("fnv1a", "sarama"),

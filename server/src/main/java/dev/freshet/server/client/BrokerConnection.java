@@ -105,7 +105,7 @@ public final class BrokerConnection implements AutoCloseable {
     return Exchange.send(channel, request, version, response);
   }
 
-  public boolean isOpen() {
+  boolean isOpen() {
     return channel.isActive();
   }
 

@@ -79,7 +79,7 @@ public final class ClusterClient implements AutoCloseable {
   }
 
   /** How long a broker may take over a request that lets the client say so. */
-  public int brokerTimeoutMs() {
+  int brokerTimeoutMs() {
     return (int) Math.max(1, timeout.toMillis() / 3);
   }
 
@@ -105,7 +105,7 @@ public final class ClusterClient implements AutoCloseable {
     return layout;
   }
 
-  public BrokerAddress coordinatorOf(String groupId) throws RequestFailure {
+  BrokerAddress coordinatorOf(String groupId) throws RequestFailure {
     var request = new FindCoordinatorRequestData().setCoordinatorKeys(List.of(groupId));
     var found = askAny(request, 4, new FindCoordinatorResponseData()).coordinators().get(0);
     RequestFailure.checkFor("Group " + groupId, found.errorCode());
@@ -113,7 +113,7 @@ public final class ClusterClient implements AutoCloseable {
   }
 
   /** Asks a broker that has answered before, and turns to the next once that one fails. */
-  public <T extends ApiMessage> T askAny(ApiMessage request, int version, T response)
+  <T extends ApiMessage> T askAny(ApiMessage request, int version, T response)
       throws RequestFailure {
     try {
       return ask(entrances.element(), request, version, response);

@@ -52,12 +52,12 @@ public final class ClusterLayout {
   }
 
   /** Null if the partition has no leader, or does not exist. */
-  public @Nullable BrokerAddress leaderOf(NamedPartition partition) {
+  @Nullable BrokerAddress leaderOf(NamedPartition partition) {
     return brokers.get(leaderIds.getOrDefault(partition, -1));
   }
 
   /** Sorts partitions by their leaders, and leaves out those that have none. */
-  public Map<BrokerAddress, List<NamedPartition>> byLeader(Collection<NamedPartition> partitions) {
+  Map<BrokerAddress, List<NamedPartition>> byLeader(Collection<NamedPartition> partitions) {
     Map<BrokerAddress, List<NamedPartition>> led = new LinkedHashMap<>();
     for (NamedPartition partition : partitions) {
       BrokerAddress leader = leaderOf(partition);

@@ -24,7 +24,7 @@ public final class Dialer {
     this.security = security;
   }
 
-  public CompletableFuture<BrokerConnection> open(String host, int port, String clientId) {
+  CompletableFuture<BrokerConnection> open(String host, int port, String clientId) {
     // All in the resolver's task, so that no dialling begins once the resolver is closed.
     return completedFuture(host)
         .thenComposeAsync(

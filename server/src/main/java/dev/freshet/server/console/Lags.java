@@ -23,10 +23,6 @@ final class Lags {
     return index < 0 ? null : Long.valueOf(lags[index]);
   }
 
-  long total() {
-    return total;
-  }
-
   int size() {
     return partitions.length;
   }

@@ -14,11 +14,7 @@ import java.util.List;
  */
 record Sight(Access access, MetadataImage image, Snapshot snapshot, History history) {
   boolean seesTopic(String name) {
-    return mayOnTopic(Operation.DESCRIBE, name);
-  }
-
-  boolean mayOnTopic(Operation operation, String name) {
-    return access.may(operation, ResourceType.TOPIC, name);
+    return access.may(Operation.DESCRIBE, ResourceType.TOPIC, name);
   }
 
   /** Sizes, disks and addresses, as for DescribeLogDirs. */

@@ -87,8 +87,7 @@ public final class HttpServer implements AutoCloseable {
         .syncUninterruptibly();
   }
 
-  @SuppressWarnings(
-      "FutureReturnValueIgnored") // Nothing follows the close of a refused connection.
+  @SuppressWarnings("FutureReturnValueIgnored") // Nothing follows a refusal's close.
   private void admit(Channel channel) {
     InetAddress from = ((InetSocketAddress) channel.remoteAddress()).getAddress();
     int own = connectionsFrom.getOrDefault(from, 0);

@@ -33,7 +33,7 @@ public final class Need {
   }
 
   /** On the group that stands in the path for {@code {group}}. */
-  public static Need onGroup(Operation operation) {
+  static Need onGroup(Operation operation) {
     return new Need(
         true, request -> request.require(operation, ResourceType.GROUP, request.path("group")));
   }

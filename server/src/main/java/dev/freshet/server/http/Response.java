@@ -32,8 +32,7 @@ public final class Response {
         .set("x-content-type-options", "nosniff");
   }
 
-  /** Of maps, lists, texts, numbers and nulls. */
-  public static Response json(HttpResponseStatus status, Object value) {
+  static Response json(HttpResponseStatus status, Object value) {
     try {
       return new Response(status, "application/json", WRITER.asBytes(value));
     } catch (IOException e) {
@@ -41,6 +40,7 @@ public final class Response {
     }
   }
 
+  /** Of records, maps, lists, texts, numbers and nulls. */
   public static Response json(Object value) {
     return json(HttpResponseStatus.OK, value);
   }

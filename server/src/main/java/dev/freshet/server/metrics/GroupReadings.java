@@ -19,10 +19,10 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** The rebalances and lag of the groups that a broker coordinates, as one caller may see them. */
 final class GroupReadings {
-  static final int MAX_GROUPS = 2_000;
+  private static final int MAX_GROUPS = 2_000;
 
   /** Clients choose a group's id, and may make it 32 KiB long. */
-  static final int MAX_ID_LENGTH = 255;
+  private static final int MAX_ID_LENGTH = 255;
 
   private final Access access;
   private final Readings readings;

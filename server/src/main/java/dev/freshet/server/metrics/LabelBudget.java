@@ -6,7 +6,7 @@ package dev.freshet.server.metrics;
  */
 final class LabelBudget {
   static final int MAX_PARTITIONS = 5_000;
-  static final int MAX_SUMS = 2_000;
+  private static final int MAX_SUMS = 2_000;
 
   /** No topic can have this name. */
   static final String OTHERS = "(other)";

@@ -47,8 +47,8 @@ final class RatisSettings {
     // LogMachine decides when a snapshot is due.
     Snapshot.setAutoTriggerEnabled(properties, true);
     Snapshot.setAutoTriggerThreshold(properties, 1);
-    Log.setPurgeUptoSnapshotIndex(
-        properties, true); // Or one dead voter lets the log grow for ever.
+    // Otherwise one dead voter lets the log grow for ever.
+    Log.setPurgeUptoSnapshotIndex(properties, true);
     Log.setPurgeGap(properties, 1);
     Log.setPurgePreservationLogNum(properties, 16);
 

@@ -9,6 +9,7 @@ import dev.freshet.server.metadata.BrokerImage;
 import dev.freshet.server.metadata.Controller;
 import dev.freshet.server.metadata.Endpoint;
 import dev.freshet.server.metadata.MetadataImage;
+import dev.freshet.server.security.acl.ResourceType;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.message.DescribeClusterRequestData;
 import org.apache.kafka.common.message.DescribeClusterResponseData;
@@ -74,7 +75,7 @@ final class DescribeClusterHandler implements Handler<DescribeClusterRequestData
       }
     }
     if (request.includeClusterAuthorizedOperations()) {
-      response.setClusterAuthorizedOperations(AuthorizedOperations.ON_CLUSTER);
+      response.setClusterAuthorizedOperations(ResourceType.CLUSTER.operations());
     }
     return response;
   }

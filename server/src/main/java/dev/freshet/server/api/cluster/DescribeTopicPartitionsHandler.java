@@ -13,6 +13,7 @@ import dev.freshet.server.metadata.TopicImage;
 import dev.freshet.server.metadata.TopicNames;
 import dev.freshet.server.partition.Partitions;
 import dev.freshet.server.runtime.KeyedLists;
+import dev.freshet.server.security.acl.ResourceType;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -95,7 +96,7 @@ final class DescribeTopicPartitionsHandler implements Handler<DescribeTopicParti
       TopicImage topic = image.topic(name);
       if (topic == null) {
         var missing = failed(name, TopicNames.errorIfMissing(name));
-        topics.add(missing.setTopicAuthorizedOperations(AuthorizedOperations.ON_TOPIC));
+        topics.add(missing.setTopicAuthorizedOperations(ResourceType.TOPIC.operations()));
         continue;
       }
       int count = topic.partitions().size();
@@ -128,7 +129,7 @@ final class DescribeTopicPartitionsHandler implements Handler<DescribeTopicParti
             .setName(topic.name())
             .setTopicId(topic.id())
             .setIsInternal(topic.isInternal())
-            .setTopicAuthorizedOperations(AuthorizedOperations.ON_TOPIC);
+            .setTopicAuthorizedOperations(ResourceType.TOPIC.operations());
     for (int index = from; index < to; index++) {
       PartitionImage partition = topic.partitions().get(index);
       var availability = roster.availabilityOf(topic, index, partitions);

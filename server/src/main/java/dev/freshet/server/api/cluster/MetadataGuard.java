@@ -1,5 +1,6 @@
 package dev.freshet.server.api.cluster;
 
+import static dev.freshet.server.api.cluster.MetadataHandler.isById;
 import static dev.freshet.server.security.acl.Operation.CREATE;
 import static dev.freshet.server.security.acl.Operation.DESCRIBE;
 import static dev.freshet.server.security.acl.ResourceType.CLUSTER;
@@ -45,13 +46,15 @@ final class MetadataGuard implements Guard<MetadataRequestData, MetadataResponse
     if (listed == null || listed.isEmpty()) {
       return caller.amend(handler.get(), answer -> complete(caller, answer, List.of()));
     }
-    if (caller.version() < 12 && listed.stream().anyMatch(MetadataGuard::isById)) {
+    if (caller.version() < MetadataHandler.FIRST_VERSION_BY_ID
+        && listed.stream().anyMatch(MetadataHandler::isById)) {
       return handler.get(); // It refuses the request without a look at any topic.
     }
     boolean creates =
         request.allowAutoTopicCreation()
             && caller.image().brokerConfig().get(BrokerSettings.AUTO_CREATE_TOPICS_ENABLE);
     var denied = ItemGuard.takeDenied(listed, topic -> check(caller, topic, creates));
+    // In version 0, the handler takes a list that has been emptied to mean every topic.
     boolean takenForAll = caller.version() == 0 && listed.isEmpty();
     return caller.amend(
         handler.get(),
@@ -61,10 +64,6 @@ final class MetadataGuard implements Guard<MetadataRequestData, MetadataResponse
           }
           complete(caller, answer, denied);
         });
-  }
-
-  private static boolean isById(MetadataRequestTopic topic) {
-    return topic.name() == null || !topic.topicId().equals(Uuid.ZERO_UUID);
   }
 
   private static Errors check(Caller caller, MetadataRequestTopic topic, boolean creates) {

@@ -13,6 +13,7 @@ import dev.freshet.server.metadata.TopicImage;
 import dev.freshet.server.metadata.TopicNames;
 import dev.freshet.server.partition.Partitions;
 import dev.freshet.server.runtime.KeyedLists;
+import dev.freshet.server.security.acl.ResourceType;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -40,7 +41,7 @@ import org.apache.kafka.common.protocol.Errors;
  */
 final class MetadataHandler implements Handler<MetadataRequestData> {
   private static final int FIRST_VERSION_WITH_LISTENER_ERROR = 6;
-  private static final int FIRST_VERSION_BY_ID = 12;
+  static final int FIRST_VERSION_BY_ID = 12;
 
   private final Controller controller;
   private final Partitions partitions;
@@ -73,7 +74,7 @@ final class MetadataHandler implements Handler<MetadataRequestData> {
     return request.topics() == null ? List.of() : request.topics();
   }
 
-  private static boolean isById(MetadataRequestTopic topic) {
+  static boolean isById(MetadataRequestTopic topic) {
     return topic.name() == null || !topic.topicId().equals(Uuid.ZERO_UUID);
   }
 
@@ -150,12 +151,12 @@ final class MetadataHandler implements Handler<MetadataRequestData> {
       addListed(topics, request.topics(), image, notCreated, describer);
     }
     if (request.includeClusterAuthorizedOperations()) {
-      response.setClusterAuthorizedOperations(AuthorizedOperations.ON_CLUSTER);
+      response.setClusterAuthorizedOperations(ResourceType.CLUSTER.operations());
     }
     if (request.includeTopicAuthorizedOperations()) {
       for (MetadataResponseTopic topic : topics) {
         if (topic.name() != null) {
-          topic.setTopicAuthorizedOperations(AuthorizedOperations.ON_TOPIC);
+          topic.setTopicAuthorizedOperations(ResourceType.TOPIC.operations());
         }
       }
     }
@@ -189,8 +190,7 @@ final class MetadataHandler implements Handler<MetadataRequestData> {
               ? describer.apply(topic)
               : failed(name, notCreated.getOrDefault(name, TopicNames.errorIfMissing(name))));
     }
-    // On a null name the Java client throws, and drops the other answers that it read with this
-    // one.
+    // On a null name the Java client throws, and drops the answers that it read with this one.
     for (Uuid id : unknownIds) {
       topics.add(
           new MetadataResponseTopic()

@@ -34,11 +34,7 @@ final class ControllerRemoval {
     return quorum
         .describe()
         .thenCompose(status -> forgetUnlessItVotes(status, nodeId))
-        .exceptionally(
-            failure ->
-                answer(
-                    Errors.REQUEST_TIMED_OUT,
-                    "The quorum has no leader that this broker can reach."));
+        .exceptionally(failure -> answer(Errors.REQUEST_TIMED_OUT, QuorumDescription.NO_LEADER));
   }
 
   private CompletableFuture<UnregisterControllerResponseData> forgetUnlessItVotes(

@@ -4,14 +4,12 @@ import dev.freshet.server.api.Api;
 import dev.freshet.server.api.Guard;
 import dev.freshet.server.metadata.Controller;
 import dev.freshet.server.quorum.Quorum;
+import dev.freshet.server.quorum.Verdict;
 import dev.freshet.server.security.acl.Operation;
 import java.util.List;
 import org.apache.kafka.common.message.AddRaftVoterRequestData;
-import org.apache.kafka.common.message.AddRaftVoterResponseData;
 import org.apache.kafka.common.message.DescribeQuorumRequestData;
-import org.apache.kafka.common.message.DescribeQuorumResponseData;
 import org.apache.kafka.common.message.RemoveRaftVoterRequestData;
-import org.apache.kafka.common.message.RemoveRaftVoterResponseData;
 import org.apache.kafka.common.message.UnregisterControllerRequestData;
 import org.jspecify.annotations.Nullable;
 
@@ -39,9 +37,7 @@ public final class QuorumApis {
                 Guard.onCluster(
                     Operation.DESCRIBE,
                     (request, version, error) ->
-                        new DescribeQuorumResponseData()
-                            .setErrorCode(error.code())
-                            .setErrorMessage(error.message()))),
+                        QuorumDescription.refusal(error, error.message()))),
         new Api<AddRaftVoterRequestData>(
             "AddRaftVoter",
             80,
@@ -54,9 +50,7 @@ public final class QuorumApis {
                 Guard.onCluster(
                     Operation.ALTER,
                     (request, version, error) ->
-                        new AddRaftVoterResponseData()
-                            .setErrorCode(error.code())
-                            .setErrorMessage(error.message()))),
+                        VoterChanges.added(new Verdict(error, error.message())))),
         new Api<RemoveRaftVoterRequestData>(
             "RemoveRaftVoter",
             81,
@@ -69,9 +63,7 @@ public final class QuorumApis {
                 Guard.onCluster(
                     Operation.ALTER,
                     (request, version, error) ->
-                        new RemoveRaftVoterResponseData()
-                            .setErrorCode(error.code())
-                            .setErrorMessage(error.message()))),
+                        VoterChanges.removed(new Verdict(error, error.message())))),
         new Api<UnregisterControllerRequestData>(
             "UnregisterController",
             94,

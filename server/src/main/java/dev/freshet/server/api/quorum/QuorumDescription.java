@@ -28,6 +28,8 @@ import org.jspecify.annotations.Nullable;
  * number of metadata entries that a node has. A single node is a quorum of one.
  */
 final class QuorumDescription {
+  static final String NO_LEADER = "The quorum has no leader that this broker can reach.";
+
   private static final String TOPIC = "__cluster_metadata";
 
   private final Controller controller;
@@ -45,11 +47,11 @@ final class QuorumDescription {
     }
     return (quorum == null ? completedFuture(ofSingleNode()) : quorum.describe())
         .thenApply(status -> describe(status, version))
-        .exceptionally(
-            failure ->
-                new DescribeQuorumResponseData()
-                    .setErrorCode(Errors.REQUEST_TIMED_OUT.code())
-                    .setErrorMessage("The quorum has no leader that this broker can reach."));
+        .exceptionally(failure -> refusal(Errors.REQUEST_TIMED_OUT, NO_LEADER));
+  }
+
+  static DescribeQuorumResponseData refusal(Errors error, String message) {
+    return new DescribeQuorumResponseData().setErrorCode(error.code()).setErrorMessage(message);
   }
 
   private static boolean asksForTheMetadataLog(DescribeQuorumRequestData request) {

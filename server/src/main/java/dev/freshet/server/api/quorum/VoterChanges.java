@@ -31,22 +31,14 @@ final class VoterChanges {
   CompletableFuture<AddRaftVoterResponseData> add(AddRaftVoterRequestData request) {
     return change(
             request.clusterId(), to -> to.addVoter(request.voterId(), request.voterDirectoryId()))
-        .thenApply(
-            verdict ->
-                new AddRaftVoterResponseData()
-                    .setErrorCode(verdict.error().code())
-                    .setErrorMessage(messageOf(verdict)));
+        .thenApply(VoterChanges::added);
   }
 
   CompletableFuture<RemoveRaftVoterResponseData> remove(RemoveRaftVoterRequestData request) {
     return change(
             request.clusterId(),
             from -> from.removeVoter(request.voterId(), request.voterDirectoryId()))
-        .thenApply(
-            verdict ->
-                new RemoveRaftVoterResponseData()
-                    .setErrorCode(verdict.error().code())
-                    .setErrorMessage(messageOf(verdict)));
+        .thenApply(VoterChanges::removed);
   }
 
   private CompletableFuture<Verdict> change(
@@ -70,6 +62,18 @@ final class VoterChanges {
                     Errors.REQUEST_TIMED_OUT,
                     "The quorum did not confirm the change: "
                         + Objects.requireNonNullElse(failure.getCause(), failure).getMessage()));
+  }
+
+  static AddRaftVoterResponseData added(Verdict verdict) {
+    return new AddRaftVoterResponseData()
+        .setErrorCode(verdict.error().code())
+        .setErrorMessage(messageOf(verdict));
+  }
+
+  static RemoveRaftVoterResponseData removed(Verdict verdict) {
+    return new RemoveRaftVoterResponseData()
+        .setErrorCode(verdict.error().code())
+        .setErrorMessage(messageOf(verdict));
   }
 
   private static @Nullable String messageOf(Verdict verdict) {

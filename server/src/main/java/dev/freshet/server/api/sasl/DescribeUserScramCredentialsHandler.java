@@ -47,6 +47,7 @@ final class DescribeUserScramCredentialsHandler {
         new DescribeUserScramCredentialsResponseData()
             .setErrorCode(error.code())
             .setErrorMessage(error.message());
+    // A nameless result for each user that was asked about.
     for (int left = request.users() == null ? 0 : request.users().size(); left > 0; left--) {
       answer.results().add(failure("", error, error.message()));
     }

@@ -5,7 +5,7 @@ package dev.freshet.server.security.acl;
  * the literal name {@code *} all of a type.
  */
 public record Pattern(ResourceType type, String name, boolean prefixed) {
-  static final String WILDCARD = "*";
+  private static final String WILDCARD = "*";
 
   boolean isWildcard() {
     return !prefixed && name.equals(WILDCARD);

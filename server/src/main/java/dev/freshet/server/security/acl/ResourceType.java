@@ -57,8 +57,8 @@ public enum ResourceType {
     return code;
   }
 
-  /** The set of operations that mean something for this type. */
-  int operations() {
+  /** The operations that mean something for this type, one bit for each code. */
+  public int operations() {
     return operations;
   }
 }

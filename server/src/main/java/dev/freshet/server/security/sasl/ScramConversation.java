@@ -56,7 +56,7 @@ final class ScramConversation implements SaslClient.Conversation {
     String conversation = firstMessage + "," + token + "," + unproved;
     byte[] clientKey = mechanism.clientKey(salted);
     byte[] proof = mechanism.masked(clientKey, mechanism.hash(clientKey), conversation);
-    byte[] signature = mechanism.hmac(mechanism.hmac(salted, "Server Key"), conversation);
+    byte[] signature = mechanism.hmac(mechanism.serverKey(salted), conversation);
     brokersProof = "v=" + Base64.getEncoder().encodeToString(signature);
     return unproved + ",p=" + Base64.getEncoder().encodeToString(proof);
   }

@@ -21,7 +21,7 @@ public record ScramCredential(
         iterations,
         base64.encodeToString(salt),
         base64.encodeToString(mechanism.hash(mechanism.clientKey(saltedPassword))),
-        base64.encodeToString(mechanism.hmac(saltedPassword, "Server Key")));
+        base64.encodeToString(mechanism.serverKey(saltedPassword)));
   }
 
   /** The keys would let a password be guessed offline. */

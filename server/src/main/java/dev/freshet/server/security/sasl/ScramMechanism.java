@@ -41,7 +41,7 @@ public enum ScramMechanism {
     return id;
   }
 
-  public String saslName() {
+  String saslName() {
     return "SCRAM-SHA-" + bits;
   }
 
@@ -76,6 +76,10 @@ public enum ScramMechanism {
 
   byte[] clientKey(byte[] saltedPassword) {
     return hmac(saltedPassword, "Client Key");
+  }
+
+  byte[] serverKey(byte[] saltedPassword) {
+    return hmac(saltedPassword, "Server Key");
   }
 
   /**

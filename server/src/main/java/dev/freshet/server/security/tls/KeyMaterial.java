@@ -38,7 +38,7 @@ public record KeyMaterial(
     List<X509Certificate> ownCertificates) {
 
   /** Reads the stores, blocking. */
-  public static KeyMaterial load(ListenerConfig config) throws ConfigException {
+  static KeyMaterial load(ListenerConfig config) throws ConfigException {
     var stores = new Stores(config);
     KeyStore keys = stores.keys();
     TrustManagerFactory trustManagers = trustManagers(config, stores.trusted());
@@ -57,11 +57,11 @@ public record KeyMaterial(
     }
   }
 
-  public X509ExtendedKeyManager keyManager() {
+  X509ExtendedKeyManager keyManager() {
     return (X509ExtendedKeyManager) keyManagers.getKeyManagers()[0];
   }
 
-  public X509ExtendedTrustManager trustManager() {
+  X509ExtendedTrustManager trustManager() {
     return (X509ExtendedTrustManager) trustManagers.getTrustManagers()[0];
   }
 

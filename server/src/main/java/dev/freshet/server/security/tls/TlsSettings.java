@@ -73,7 +73,7 @@ public final class TlsSettings {
   }
 
   /** Reads a listener's stores, blocking. It must have a key, and say whom it trusts if it asks. */
-  public static TlsSettings forServer(ListenerConfig config) throws ConfigException {
+  static TlsSettings forServer(ListenerConfig config) throws ConfigException {
     config.requireBuiltIn(PRINCIPAL_BUILDER_CLASS, "DefaultKafkaPrincipalBuilder");
     TlsSettings settings = forClient(config);
     if (settings.keyMaterial.ownCertificates().isEmpty()) {
@@ -114,10 +114,6 @@ public final class TlsSettings {
 
   public KeyMaterial keyMaterial() {
     return keyMaterial;
-  }
-
-  public ClientAuth clientAuth() {
-    return clientAuth;
   }
 
   public boolean verifiesHostNames() {
