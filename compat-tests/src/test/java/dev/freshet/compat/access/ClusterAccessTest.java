@@ -34,10 +34,7 @@ class ClusterAccessTest {
   private static final String TOPIC = "orders";
 
   private final ClusterProcess cluster = ClusterProcess.create(3);
-  private final List<GuardedBroker> nodes =
-      cluster.nodes().stream()
-          .map(node -> new GuardedBroker(node, BROKER, List.of(ALICE, BROKER)))
-          .toList();
+  private final List<GuardedBroker> nodes = GuardedBroker.nodesOf(cluster, BROKER, ALICE);
 
   @AfterEach
   void stop() {

@@ -52,10 +52,7 @@ class ConsoleAccessTest {
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   @RegisterExtension final ClusterProcess cluster = ClusterProcess.create(3);
   private final List<Port> ports = Stream.generate(Port::reserve).limit(3).toList();
-  private final List<GuardedBroker> nodes =
-      cluster.nodes().stream()
-          .map(node -> new GuardedBroker(node, BROKER, List.of(READER, WATCHER, BROKER)))
-          .toList();
+  private final List<GuardedBroker> nodes = GuardedBroker.nodesOf(cluster, BROKER, READER, WATCHER);
 
   @AfterEach
   void stop() {

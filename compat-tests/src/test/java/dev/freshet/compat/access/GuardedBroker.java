@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.compat.harness.BrokerProcess;
+import dev.freshet.compat.harness.ClusterProcess;
 import dev.freshet.compat.harness.Eventually;
 import dev.freshet.compat.harness.Port;
 import dev.freshet.compat.harness.RawClient;
@@ -69,6 +70,12 @@ final class GuardedBroker implements AutoCloseable {
         .set("offsets.topic.num.partitions", 1)
         .set("share.coordinator.state.topic.num.partitions", 1)
         .set("transaction.state.log.num.partitions", 1);
+  }
+
+  /** Guards every node of a cluster. */
+  static List<GuardedBroker> nodesOf(ClusterProcess cluster, String self, String... others) {
+    List<String> users = Stream.concat(Stream.of(others), Stream.of(self)).toList();
+    return cluster.nodes().stream().map(node -> new GuardedBroker(node, self, users)).toList();
   }
 
   private static String accounts(String self, Collection<String> users) {

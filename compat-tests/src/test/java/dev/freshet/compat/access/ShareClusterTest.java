@@ -41,10 +41,7 @@ class ShareClusterTest {
       ClusterProcess.create(3)
           .set("share.coordinator.state.topic.num.partitions", 6)
           .set("share.coordinator.state.topic.prune.interval.ms", 200);
-  private final List<GuardedBroker> nodes =
-      cluster.nodes().stream()
-          .map(node -> new GuardedBroker(node, BROKER, List.of(BROKER)))
-          .toList();
+  private final List<GuardedBroker> nodes = GuardedBroker.nodesOf(cluster, BROKER);
 
   @AfterEach
   void stop() {

@@ -1,8 +1,6 @@
 package dev.freshet.compat.advice;
 
-import dev.freshet.compat.harness.Checkout;
 import dev.freshet.compat.harness.Finished;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -15,10 +13,7 @@ final class Inspect {
   private Inspect() {}
 
   static Finished run(String bootstrap, String... arguments) {
-    var command = new ArrayList<>(List.of(Checkout.launcher().toString(), "inspect"));
-    command.addAll(List.of("--bootstrap-server", bootstrap));
-    command.addAll(List.of(arguments));
-    return Finished.run(command, "");
+    return Finished.freshet(List.of("inspect", "--bootstrap-server", bootstrap), arguments);
   }
 
   static void write(

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.freshet.compat.harness.Answers;
 import dev.freshet.compat.harness.Batch;
 import dev.freshet.compat.harness.BrokerProcess;
-import dev.freshet.compat.harness.Checkout;
 import dev.freshet.compat.harness.Finished;
 import dev.freshet.compat.harness.FreshetOnly;
 import dev.freshet.compat.harness.OnePartition;
@@ -264,15 +263,8 @@ class CheckTest {
   }
 
   private Finished check(String... options) {
-    var command =
-        new ArrayList<>(
-            List.of(
-                Checkout.launcher().toString(),
-                "check",
-                "--override",
-                "log.dirs=" + broker.dataDir()));
-    command.addAll(List.of(options));
-    return Finished.run(command, "");
+    return Finished.freshet(
+        List.of("check", "--override", "log.dirs=" + broker.dataDir()), options);
   }
 
   /** What a run printed about one partition. */

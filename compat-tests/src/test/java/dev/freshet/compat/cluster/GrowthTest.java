@@ -1,9 +1,10 @@
 package dev.freshet.compat.cluster;
 
+import static dev.freshet.compat.harness.AdminCalls.committedOffset;
+import static dev.freshet.compat.harness.AdminCalls.topicConfig;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.compat.harness.BrokerProcess;
-import dev.freshet.compat.harness.Checkout;
 import dev.freshet.compat.harness.ClusterProcess;
 import dev.freshet.compat.harness.Finished;
 import dev.freshet.compat.harness.FreshetOnly;
@@ -17,7 +18,6 @@ import java.util.Set;
 import org.apache.kafka.clients.admin.NewPartitionReassignment;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -114,31 +114,12 @@ class GrowthTest {
             consumer.poll(Duration.ofMillis(100)).forEach(record -> read.add(record.value()));
             assertThat(read).isEqualTo(VALUES);
           });
-      assertThat(
-              admin
-                  .listConsumerGroupOffsets("readers")
-                  .partitionsToOffsetAndMetadata()
-                  .get()
-                  .get(topic.partition(0))
-                  .offset())
-          .isEqualTo(2);
-      var resource = new ConfigResource(ConfigResource.Type.TOPIC, topic.name());
-      assertThat(
-              admin
-                  .describeConfigs(List.of(resource))
-                  .all()
-                  .get()
-                  .get(resource)
-                  .get("retention.ms")
-                  .value())
-          .isEqualTo("123456789");
+      assertThat(committedOffset(admin, "readers", topic.partition(0))).isEqualTo(2);
+      assertThat(topicConfig(admin, topic.name(), "retention.ms")).isEqualTo("123456789");
     }
   }
 
   private static Finished check(BrokerProcess stopped) {
-    return Finished.run(
-        List.of(
-            Checkout.launcher().toString(), "check", "--override", "log.dirs=" + stopped.dataDir()),
-        "");
+    return Finished.freshet("check", "--override", "log.dirs=" + stopped.dataDir());
   }
 }

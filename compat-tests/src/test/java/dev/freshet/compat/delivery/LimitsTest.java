@@ -4,6 +4,7 @@ import static dev.freshet.compat.delivery.RawWorker.RELEASE;
 import static dev.freshet.compat.delivery.RawWorker.RENEW;
 import static dev.freshet.compat.delivery.RawWorker.partitionIn;
 import static dev.freshet.compat.delivery.RawWorker.rangesIn;
+import static dev.freshet.compat.harness.AdminCalls.setConfig;
 import static dev.freshet.compat.harness.Answers.values;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,8 +18,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.quota.ClientQuotaAlteration;
@@ -134,10 +133,8 @@ class LimitsTest {
   @Differs("live-share-defaults")
   void theBrokersLockDurationChangesLive() throws Exception {
     var cluster = new ConfigResource(ConfigResource.Type.BROKER, "");
-    var longer = new ConfigEntry("group.share.record.lock.duration.ms", "45000");
     try (var worker = inSession(queueOf(broker.createTopic(1)))) {
-      var change = new AlterConfigOp(longer, AlterConfigOp.OpType.SET);
-      admin.incrementalAlterConfigs(Map.of(cluster, List.of(change))).all().get();
+      setConfig(admin, cluster, "group.share.record.lock.duration.ms", 45_000);
 
       assertThat(worker.call(worker.fetchRequest()).acquisitionLockTimeoutMs()).isEqualTo(45_000);
     }

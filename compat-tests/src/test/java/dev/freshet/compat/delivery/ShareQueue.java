@@ -1,5 +1,7 @@
 package dev.freshet.compat.delivery;
 
+import static dev.freshet.compat.harness.AdminCalls.config;
+import static dev.freshet.compat.harness.AdminCalls.setConfig;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.compat.harness.Eventually;
@@ -11,8 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ListShareGroupOffsetsSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaShareConsumer;
@@ -29,12 +29,10 @@ record ShareQueue(Admin admin, String bootstrap, Topic topic, String group) {
   /** Sets a config of the group, and waits until a broker shows it. */
   ShareQueue set(String key, Object value) {
     var resource = new ConfigResource(ConfigResource.Type.GROUP, group);
-    var change = new AlterConfigOp(new ConfigEntry(key, "" + value), AlterConfigOp.OpType.SET);
     Eventually.holds(
         () -> {
-          admin.incrementalAlterConfigs(Map.of(resource, List.of(change))).all().get();
-          var shown = admin.describeConfigs(List.of(resource)).all().get().get(resource);
-          assertThat(shown.get(key).value()).isEqualTo("" + value);
+          setConfig(admin, resource, key, value);
+          assertThat(config(admin, resource, key)).isEqualTo("" + value);
         });
     return this;
   }

@@ -1,5 +1,6 @@
 package dev.freshet.compat.frameworks;
 
+import static dev.freshet.compat.harness.AdminCalls.topicConfig;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -21,7 +22,6 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -82,8 +82,8 @@ class MirrorMakerTest {
         mirrorMaker.stop();
       }
 
-      assertThat(config(targetAdmin, ORDERS, "retention.ms")).isEqualTo("86400000");
-      assertThat(config(targetAdmin, PROFILES, "cleanup.policy")).isEqualTo("compact");
+      assertThat(topicConfig(targetAdmin, ORDERS, "retention.ms")).isEqualTo("86400000");
+      assertThat(topicConfig(targetAdmin, PROFILES, "cleanup.policy")).isEqualTo("compact");
       assertThat(sourceAdmin.listTopics().names().get())
           .containsExactlyInAnyOrder(ORDERS, PROFILES);
     }
@@ -183,10 +183,5 @@ class MirrorMakerTest {
   private static Map<TopicPartition, Long> offsets(Admin admin, String group) throws Exception {
     var offsets = admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata().get();
     return offsets.keySet().stream().collect(toMap(key -> key, key -> offsets.get(key).offset()));
-  }
-
-  private static String config(Admin admin, String topic, String key) throws Exception {
-    var resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
-    return admin.describeConfigs(List.of(resource)).all().get().get(resource).get(key).value();
   }
 }

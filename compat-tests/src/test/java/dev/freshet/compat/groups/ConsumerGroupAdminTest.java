@@ -1,5 +1,7 @@
 package dev.freshet.compat.groups;
 
+import static dev.freshet.compat.harness.AdminCalls.config;
+import static dev.freshet.compat.harness.AdminCalls.setConfig;
 import static org.apache.kafka.common.protocol.Errors.NONE;
 import static org.apache.kafka.common.protocol.Errors.STALE_MEMBER_EPOCH;
 import static org.apache.kafka.common.protocol.Errors.UNKNOWN_MEMBER_ID;
@@ -13,10 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ExecutionException;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.MemberToRemove;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.consumer.CommitFailedException;
@@ -243,30 +241,15 @@ final class ConsumerGroupAdminTest extends OneConsumerGroup {
       assertThat(member.send(member.bareRequest())).isEqualTo(NONE);
 
       var resource = new ConfigResource(ConfigResource.Type.GROUP, ownGroup.id);
-      assertThat(
-              admin
-                  .describeConfigs(List.of(resource))
-                  .all()
-                  .get()
-                  .get(resource)
-                  .get("consumer.heartbeat.interval.ms")
-                  .value())
-          .isEqualTo("40");
-      assertThatThrownBy(() -> set(admin, resource, "consumer.session.timeout.ms", 99))
+      assertThat(config(admin, resource, "consumer.heartbeat.interval.ms")).isEqualTo("40");
+      assertThatThrownBy(() -> setConfig(admin, resource, "consumer.session.timeout.ms", 99))
           .hasCauseInstanceOf(InvalidConfigurationException.class);
-      set(admin, resource, "consumer.heartbeat.interval.ms", 20);
+      setConfig(admin, resource, "consumer.heartbeat.interval.ms", 20);
       Eventually.holds(() -> assertThat(member.heartbeat().heartbeatIntervalMs()).isEqualTo(20));
-      set(admin, resource, "consumer.session.timeout.ms", 100);
+      setConfig(admin, resource, "consumer.session.timeout.ms", 100);
       member.send(member.bareRequest());
       Eventually.holds(() -> assertThat(described(ownGroup).groupState()).isEqualTo("Empty"));
     }
-  }
-
-  private static void set(Admin admin, ConfigResource resource, String name, int value)
-      throws ExecutionException, InterruptedException {
-    var change =
-        new AlterConfigOp(new ConfigEntry(name, Integer.toString(value)), AlterConfigOp.OpType.SET);
-    admin.incrementalAlterConfigs(Map.of(resource, List.of(change))).all().get();
   }
 
   private Errors fetchAs(String memberId, int epoch) {

@@ -1,20 +1,21 @@
 package dev.freshet.compat.groups;
 
+import static dev.freshet.compat.harness.AdminCalls.config;
+import static dev.freshet.compat.harness.AdminCalls.setConfig;
+import static dev.freshet.compat.harness.AdminCalls.topicConfig;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.freshet.compat.harness.Differs;
 import dev.freshet.compat.harness.Eventually;
+import dev.freshet.compat.harness.GroupRequests;
 import dev.freshet.compat.harness.Names;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
-import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
 import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.message.ListGroupsRequestData;
@@ -83,16 +84,7 @@ class StreamsGroupTest extends OneConsumerGroup {
             each -> each.assignment().equals(each.targetAssignment()))
         .containsExactly(tuple(thread.id, described.groupEpoch(), true));
     try (var admin = broker.admin()) {
-      var resource = new ConfigResource(ConfigResource.Type.TOPIC, changelog.name());
-      assertThat(
-              admin
-                  .describeConfigs(List.of(resource))
-                  .all()
-                  .get()
-                  .get(resource)
-                  .get("cleanup.policy")
-                  .value())
-          .isEqualTo("compact");
+      assertThat(topicConfig(admin, changelog.name(), "cleanup.policy")).isEqualTo("compact");
     }
     ListGroupsResponseData listed =
         group.call(new ListGroupsRequestData().setTypesFilter(List.of("Streams")), 5);
@@ -275,14 +267,7 @@ class StreamsGroupTest extends OneConsumerGroup {
     thread.leave(-1);
     assertThat(describe(1).groupState()).isEqualTo("Empty");
     ConsumerGroupHeartbeatResponseData ofConsumer =
-        group.call(
-            new ConsumerGroupHeartbeatRequestData()
-                .setGroupId(group.id)
-                .setMemberId("m")
-                .setRebalanceTimeoutMs(1000)
-                .setSubscribedTopicNames(List.of(topic.name()))
-                .setTopicPartitions(List.of()),
-            1);
+        group.call(GroupRequests.join(group.id, "m", topic.name()), 1);
     assertError(ofConsumer.errorCode(), Errors.GROUP_ID_NOT_FOUND);
 
     group.settle(group.newMember());
@@ -337,25 +322,8 @@ class StreamsGroupTest extends OneConsumerGroup {
   private void configure(String name, String value) throws Exception {
     var resource = new ConfigResource(ConfigResource.Type.GROUP, group.id);
     try (var admin = broker.admin()) {
-      admin
-          .incrementalAlterConfigs(
-              Map.of(
-                  resource,
-                  List.of(
-                      new AlterConfigOp(new ConfigEntry(name, value), AlterConfigOp.OpType.SET))))
-          .all()
-          .get();
-      Eventually.holds(
-          () ->
-              assertThat(
-                      admin
-                          .describeConfigs(List.of(resource))
-                          .all()
-                          .get()
-                          .get(resource)
-                          .get(name)
-                          .value())
-                  .isEqualTo(value));
+      setConfig(admin, resource, name, value);
+      Eventually.holds(() -> assertThat(config(admin, resource, name)).isEqualTo(value));
     }
   }
 }

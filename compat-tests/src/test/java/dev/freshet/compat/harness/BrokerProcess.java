@@ -264,10 +264,6 @@ public final class BrokerProcess implements AutoCloseable {
         clientConfig(config), new StringSerializer(), new StringSerializer());
   }
 
-  public KafkaConsumer<String, String> consumer() {
-    return consumer(Map.of());
-  }
-
   /** A stock consumer. Unless told otherwise, it starts at the beginning and commits on demand. */
   public KafkaConsumer<String, String> consumer(Map<String, ?> config) {
     var all = clientConfig(config);

@@ -22,7 +22,11 @@ public final class GroupRequests {
 
   /** Has the internal topic of the groups made, and waits until there is a coordinator. */
   public static void awaitCoordinator(RawClient client) {
-    var request = new FindCoordinatorRequestData().setKey("any");
+    awaitCoordinator(client, "any");
+  }
+
+  public static void awaitCoordinator(RawClient client, String group) {
+    var request = new FindCoordinatorRequestData().setKey(group);
     Eventually.holds(
         () ->
             assertThat(client.<FindCoordinatorResponseData>call(request, 3).errorCode()).isZero());

@@ -35,7 +35,7 @@
  *
  * <p>{@link BrokerProcess} also makes stock clients. {@link RawClient} sends any message at any
  * version, and {@link Batch} builds record batches, valid or damaged. {@link OnePartition} joins a
- * new topic and a connection for tests of a single log.
+ * new topic and a connection for tests of a single log. {@link AdminCalls} reads or sets one value.
  *
  * <p>{@link ClusterProcess} joins several such processes into a cluster.
  *

@@ -1,13 +1,12 @@
 package dev.freshet.compat.launcher;
 
+import static dev.freshet.compat.harness.AdminCalls.topicConfig;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.compat.harness.BrokerProcess;
 import dev.freshet.compat.harness.FreshetOnly;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.common.message.MetadataResponseData;
 import org.junit.jupiter.api.Test;
@@ -23,9 +22,7 @@ final class InitialTopicsTest {
     try (var broker = BrokerProcess.create().set(KEY, "orders:3:1, prices:1:1:compact").start()) {
       assertThat(partitionCounts(broker)).isEqualTo(Map.of("orders", 3, "prices", 1));
       try (var admin = broker.admin()) {
-        var prices = new ConfigResource(ConfigResource.Type.TOPIC, "prices");
-        var config = admin.describeConfigs(List.of(prices)).all().get().get(prices);
-        assertThat(config.get("cleanup.policy").value()).isEqualTo("compact");
+        assertThat(topicConfig(admin, "prices", "cleanup.policy")).isEqualTo("compact");
       }
 
       broker.stop();

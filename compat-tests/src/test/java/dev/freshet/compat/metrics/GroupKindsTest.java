@@ -1,5 +1,6 @@
 package dev.freshet.compat.metrics;
 
+import static dev.freshet.compat.harness.AdminCalls.setConfig;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.compat.harness.BrokerProcess;
@@ -11,8 +12,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.consumer.AcknowledgeType;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaShareConsumer;
@@ -69,14 +68,8 @@ class GroupKindsTest {
   void aShareGroupLagsByWhatItIsNotDoneWith() throws Exception {
     Topic topic = broker.createTopic("jobs", 1, Map.of());
     try (var admin = broker.admin()) {
-      var earliest =
-          new AlterConfigOp(
-              new ConfigEntry("share.auto.offset.reset", "earliest"), AlterConfigOp.OpType.SET);
-      admin
-          .incrementalAlterConfigs(
-              Map.of(new ConfigResource(ConfigResource.Type.GROUP, "workers"), List.of(earliest)))
-          .all()
-          .get();
+      var workers = new ConfigResource(ConfigResource.Type.GROUP, "workers");
+      setConfig(admin, workers, "share.auto.offset.reset", "earliest");
     }
     produce(topic, 5);
     try (var worker = worker(topic)) {

@@ -10,6 +10,7 @@ import dev.freshet.compat.harness.Batch;
 import dev.freshet.compat.harness.BrokerProcess;
 import dev.freshet.compat.harness.Differs;
 import dev.freshet.compat.harness.Eventually;
+import dev.freshet.compat.harness.GroupRequests;
 import dev.freshet.compat.harness.Names;
 import dev.freshet.compat.harness.RawClient;
 import dev.freshet.compat.harness.Requests;
@@ -24,8 +25,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.message.FindCoordinatorRequestData;
-import org.apache.kafka.common.message.FindCoordinatorResponseData;
 import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.message.ProduceResponseData;
 import org.apache.kafka.common.message.ProduceResponseData.PartitionProduceResponse;
@@ -152,9 +151,7 @@ class ProduceTest {
 
   @Test
   void clientsCannotWriteToTheOffsetsTopic() {
-    var find = new FindCoordinatorRequestData().setKey(Names.unique("group"));
-    Eventually.holds(
-        () -> assertThat(client.<FindCoordinatorResponseData>call(find, 3).errorCode()).isZero());
+    GroupRequests.awaitCoordinator(client);
     var offsets = new Topic("__consumer_offsets", Uuid.ZERO_UUID);
 
     assertRefused(client.produce(request(offsets, 0, "a"), 12), Errors.INVALID_TOPIC_EXCEPTION);

@@ -1,5 +1,6 @@
 package dev.freshet.compat.security;
 
+import static dev.freshet.compat.harness.AdminCalls.setConfig;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.compat.harness.BrokerProcess;
@@ -9,10 +10,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.Socket;
-import java.util.List;
-import java.util.Map;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -39,11 +36,10 @@ class AddressLimitsTest {
     }
     Eventually.holds(() -> assertThat(isServedFrom("127.0.0.2")).isTrue());
 
-    var entry = new ConfigEntry("max.connections.per.ip.overrides", "localhost:100,127.0.0.3:1");
-    var change = List.of(new AlterConfigOp(entry, AlterConfigOp.OpType.SET));
     try (var admin = broker.admin()) {
       var everyBroker = new ConfigResource(ConfigResource.Type.BROKER, "");
-      admin.incrementalAlterConfigs(Map.of(everyBroker, change)).all().get();
+      setConfig(
+          admin, everyBroker, "max.connections.per.ip.overrides", "localhost:100,127.0.0.3:1");
     }
     Eventually.holds(() -> assertThat(isServedFrom("127.0.0.3")).isTrue());
   }

@@ -5,12 +5,10 @@ import static org.apache.kafka.common.protocol.Errors.SASL_AUTHENTICATION_FAILED
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.compat.harness.BrokerKind;
-import dev.freshet.compat.harness.Checkout;
 import dev.freshet.compat.harness.Differs;
 import dev.freshet.compat.harness.Finished;
 import dev.freshet.compat.harness.FreshetOnly;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jose4j.jwa.AlgorithmConstraints;
@@ -121,14 +119,11 @@ class OAuthTest {
   }
 
   private Finished health(String secret) {
-    return Finished.run(
-        List.of(
-            Checkout.launcher().toString(),
-            "health",
-            "--timeout-ms=60000",
-            "--bootstrap-server=" + broker.address("oauth"),
-            "--command-config=" + broker.clientFile(client(secret))),
-        "");
+    return Finished.freshet(
+        "health",
+        "--timeout-ms=60000",
+        "--bootstrap-server=" + broker.address("oauth"),
+        "--command-config=" + broker.clientFile(client(secret)));
   }
 
   private String signed(Consumer<JsonWebSignature> signing) {

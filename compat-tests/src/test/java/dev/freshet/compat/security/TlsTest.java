@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.freshet.compat.harness.Batch;
-import dev.freshet.compat.harness.Checkout;
 import dev.freshet.compat.harness.Differs;
 import dev.freshet.compat.harness.Finished;
 import dev.freshet.compat.harness.FreshetOnly;
@@ -20,7 +19,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocket;
 import org.apache.kafka.clients.admin.Admin;
@@ -244,16 +242,11 @@ class TlsTest {
   @FreshetOnly
   void freshetsOwnClientChecksTheHostName() {
     var file = broker.clientFile(authority.clientConfig(alice.asKeyStore())).toString();
-    String launcher = Checkout.launcher().toString();
-    var asking = List.of(launcher, "health", "--command-config", file, "--bootstrap-server");
+    var asking = List.of("health", "--command-config", file, "--bootstrap-server");
 
-    Finished.run(with(asking, broker.address("mutual")), "").assertSuccess();
-    assertThat(Finished.run(with(asking, broker.address("elsewhere")), "").failure())
+    Finished.freshet(asking, broker.address("mutual")).assertSuccess();
+    assertThat(Finished.freshet(asking, broker.address("elsewhere")).failure())
         .contains("TLS failed", "127.0.0.1");
-  }
-
-  private static List<String> with(List<String> words, String last) {
-    return Stream.concat(words.stream(), Stream.of(last)).toList();
   }
 
   private void assertRefused(String listener, SSLContext context) throws IOException {

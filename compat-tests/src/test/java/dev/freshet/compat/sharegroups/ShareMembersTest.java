@@ -1,18 +1,18 @@
 package dev.freshet.compat.sharegroups;
 
+import static dev.freshet.compat.harness.AdminCalls.setConfig;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.freshet.compat.harness.Differs;
 import dev.freshet.compat.harness.Eventually;
+import dev.freshet.compat.harness.GroupRequests;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.admin.ListGroupsOptions;
 import org.apache.kafka.clients.admin.NewPartitions;
@@ -20,7 +20,6 @@ import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.GroupType;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
-import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
 import org.apache.kafka.common.message.DescribeGroupsRequestData;
 import org.apache.kafka.common.message.DescribeGroupsResponseData;
@@ -154,13 +153,7 @@ final class ShareMembersTest extends OneShareGroup {
             .setProtocolType("consumer")
             .setSessionTimeoutMs(30_000);
     classic.protocols().add(new JoinGroupRequestProtocol().setName("range"));
-    var modern =
-        new ConsumerGroupHeartbeatRequestData()
-            .setGroupId(group.id)
-            .setMemberId("m")
-            .setRebalanceTimeoutMs(1000)
-            .setSubscribedTopicNames(List.of(topic.name()))
-            .setTopicPartitions(List.of());
+    var modern = GroupRequests.join(group.id, "m", topic.name());
 
     assertError(
         group.client.<JoinGroupResponseData>call(classic, 9).errorCode(),
@@ -194,12 +187,9 @@ final class ShareMembersTest extends OneShareGroup {
   }
 
   private void setHeartbeatInterval(String ms) throws Exception {
-    var change =
-        new AlterConfigOp(
-            new ConfigEntry("share.heartbeat.interval.ms", ms), AlterConfigOp.OpType.SET);
     try (var admin = broker.admin()) {
       var resource = new ConfigResource(ConfigResource.Type.GROUP, group.id);
-      admin.incrementalAlterConfigs(Map.of(resource, List.of(change))).all().get();
+      setConfig(admin, resource, "share.heartbeat.interval.ms", ms);
     }
   }
 

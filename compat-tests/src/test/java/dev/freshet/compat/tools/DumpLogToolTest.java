@@ -7,18 +7,14 @@ import static org.junit.jupiter.api.Assertions.assertLinesMatch;
 
 import dev.freshet.compat.harness.Batch;
 import dev.freshet.compat.harness.BrokerProcess;
-import dev.freshet.compat.harness.Eventually;
 import dev.freshet.compat.harness.SharedBroker;
 import dev.freshet.compat.harness.Topic;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.kafka.common.message.InitProducerIdRequestData;
-import org.apache.kafka.common.message.InitProducerIdResponseData;
 import org.apache.kafka.common.record.internal.CompressionType;
 import org.junit.jupiter.api.Test;
 
@@ -82,17 +78,9 @@ class DumpLogToolTest {
   }
 
   private static long newProducerId(BrokerProcess broker) {
-    var request = new InitProducerIdRequestData().setTransactionalId(null);
-    var id = new AtomicLong();
     try (var client = broker.connect()) {
-      Eventually.holds(
-          () -> {
-            InitProducerIdResponseData answer = client.call(request, 4);
-            assertThat(answer.errorCode()).isZero();
-            id.set(answer.producerId());
-          });
+      return client.newProducerId();
     }
-    return id.get();
   }
 
   /** Writes the batches numbered from one bound up to the other, with times out of order. */

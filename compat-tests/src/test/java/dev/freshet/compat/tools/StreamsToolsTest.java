@@ -1,5 +1,6 @@
 package dev.freshet.compat.tools;
 
+import static dev.freshet.compat.harness.AdminCalls.committedOffset;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.compat.groups.RawStreamThread;
@@ -7,6 +8,7 @@ import dev.freshet.compat.harness.Batch;
 import dev.freshet.compat.harness.BrokerProcess;
 import dev.freshet.compat.harness.Eventually;
 import dev.freshet.compat.harness.Finished;
+import dev.freshet.compat.harness.GroupRequests;
 import dev.freshet.compat.harness.Names;
 import dev.freshet.compat.harness.SharedBroker;
 import dev.freshet.compat.harness.Topic;
@@ -14,8 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.message.FindCoordinatorRequestData;
-import org.apache.kafka.common.message.FindCoordinatorResponseData;
 import org.apache.kafka.common.message.StreamsGroupHeartbeatRequestData.Subtopology;
 import org.apache.kafka.common.message.StreamsGroupHeartbeatRequestData.TopicInfo;
 import org.junit.jupiter.api.Tag;
@@ -49,14 +49,7 @@ class StreamsToolsTest {
     try (var client = broker.connect();
         var admin = broker.admin()) {
       client.produce(topic, 0, Batch.of("a", "b", "c"));
-      Eventually.holds(
-          () ->
-              assertThat(
-                      client
-                          .<FindCoordinatorResponseData>call(
-                              new FindCoordinatorRequestData().setKey(group), 3)
-                          .errorCode())
-                  .isZero());
+      GroupRequests.awaitCoordinator(client, group);
       var thread = new RawStreamThread(group, client::call, reader);
       thread.settleAt(1, 0);
 
@@ -76,26 +69,12 @@ class StreamsToolsTest {
               tool.apply(
                   "--reset-offsets --group GROUP --input-topic TOPIC --to-offset 2 --execute"))
           .contains("GROUP TOPIC 0 2");
-      assertThat(
-              admin
-                  .listConsumerGroupOffsets(group)
-                  .partitionsToOffsetAndMetadata()
-                  .get()
-                  .get(topic.partition(0))
-                  .offset())
-          .isEqualTo(2);
+      assertThat(committedOffset(admin, group, topic.partition(0))).isEqualTo(2);
 
       Tool.STREAMS_APPLICATION_RESET
           .run(broker, "--application-id " + group + " --input-topics " + topic.name())
           .assertSuccess();
-      assertThat(
-              admin
-                  .listConsumerGroupOffsets(group)
-                  .partitionsToOffsetAndMetadata()
-                  .get()
-                  .get(topic.partition(0))
-                  .offset())
-          .isZero();
+      assertThat(committedOffset(admin, group, topic.partition(0))).isZero();
       Eventually.holds(
           () -> assertThat(admin.listTopics().names().get()).doesNotContain(changelog));
 

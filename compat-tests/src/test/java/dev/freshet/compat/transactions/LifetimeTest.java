@@ -1,5 +1,6 @@
 package dev.freshet.compat.transactions;
 
+import static dev.freshet.compat.harness.AdminCalls.setConfig;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.compat.harness.Answers;
@@ -13,8 +14,6 @@ import dev.freshet.compat.harness.Topic;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.message.FetchResponseData.PartitionData;
@@ -205,9 +204,7 @@ class LifetimeTest {
     var offsetsTopic = new Topic("__consumer_offsets", Uuid.ZERO_UUID);
     try (var admin = broker.admin()) {
       var resource = new ConfigResource(ConfigResource.Type.TOPIC, offsetsTopic.name());
-      var rollOften =
-          new AlterConfigOp(new ConfigEntry("segment.ms", "1"), AlterConfigOp.OpType.SET);
-      admin.incrementalAlterConfigs(Map.of(resource, List.of(rollOften))).all().get();
+      setConfig(admin, resource, "segment.ms", 1);
     }
     var filler = new GroupOffsets(topic);
     long fillerOffset = client.endOffset(offsetsTopic, 0);
