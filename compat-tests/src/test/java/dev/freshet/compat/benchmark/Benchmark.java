@@ -88,7 +88,7 @@ public final class Benchmark {
     if (!options.brokers.isEmpty()) {
       return List.copyOf(options.brokers);
     }
-    return workload.section == Section.SCALE || workload.section == Section.SOAK
+    return workload.section.leavesKafkaOut()
         ? List.of(BrokerKind.FRESHET)
         : List.of(BrokerKind.FRESHET, BrokerKind.KAFKA);
   }

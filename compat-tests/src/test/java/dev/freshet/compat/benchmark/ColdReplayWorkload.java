@@ -17,6 +17,9 @@ final class ColdReplayWorkload {
 
   private static final long COLD_BYTES = 1_000_000_000;
 
+  /** After each fetch. It leaves the processors idle time, so that waits for the disk show. */
+  private static final Duration PAUSE = Duration.ofMillis(10);
+
   private ColdReplayWorkload() {}
 
   static void run(Trials trials) throws Exception {
@@ -31,37 +34,43 @@ final class ColdReplayWorkload {
     Machine.settleDisk(); // Only clean pages can be dropped.
     LoadTopic tail = node.createTopic(1, Flush.NEVER.topicConfig());
 
-    Latencies alone;
-    Latencies beside;
-    double diskBytesPerSecond;
-    List<LogReading> replays = new ArrayList<>();
+    var figures = new ArrayList<Figure>();
     try (var clients = new StockClients(node, tail)) {
-      alone = Latencies.of(clients, time);
-      long diskBytes = node.usage().diskReadBytes();
-      var elapsed = new Stopwatch();
-      try (var background = new Background()) {
-        for (int partition = 0; partition < REPLAYS; partition++) {
-          var replay = new LogReading(node, cold, partition);
-          replays.add(replay);
-          Path folder = node.logDir().resolve(cold.name() + "-" + partition);
-          background.repeat(Duration.ZERO, turn -> readCold(replay, folder));
-        }
-        beside = Latencies.of(clients, time);
+      figures.addAll(Latencies.of(clients, time).figures("Producer to consumer with no replay"));
+      figures.addAll(besideReplay("a paced cold replay", PAUSE, node, cold, clients, time));
+      figures.addAll(
+          besideReplay("a cold replay at full speed", Duration.ZERO, node, cold, clients, time));
+    }
+    node.deleteTopic(cold);
+    node.deleteTopic(tail);
+    return figures;
+  }
+
+  private static List<Figure> besideReplay(
+      String name, Duration pause, Node node, LoadTopic cold, StockClients clients, Duration time)
+      throws Exception {
+    List<LogReading> replays = new ArrayList<>();
+    long diskBytes = node.usage().diskReadBytes();
+    var elapsed = new Stopwatch();
+    Latencies latencies;
+    try (var background = new Background()) {
+      for (int partition = 0; partition < REPLAYS; partition++) {
+        var replay = new LogReading(node, cold, partition);
+        replays.add(replay);
+        Path folder = node.logDir().resolve(cold.name() + "-" + partition);
+        background.repeat(pause, turn -> readCold(replay, folder));
       }
-      diskBytesPerSecond = (node.usage().diskReadBytes() - diskBytes) / elapsed.seconds();
+      latencies = Latencies.of(clients, time);
     } finally {
       for (LogReading replay : replays) {
         replay.close();
       }
     }
+    double diskBytesPerSecond = (node.usage().diskReadBytes() - diskBytes) / elapsed.seconds();
     assertThat(diskBytesPerSecond).as("bytes per second that came from the disk").isPositive();
-    node.deleteTopic(cold);
-    node.deleteTopic(tail);
 
-    var figures = new ArrayList<>(beside.figures("Producer to consumer beside a cold replay"));
-    figures.add(
-        new Figure("p99 beside the replay ÷ alone", beside.p99Micros() / alone.p99Micros()));
-    figures.add(new Figure("The replay, from the disk (MB/s)", diskBytesPerSecond / 1e6));
+    var figures = new ArrayList<>(latencies.figures("Producer to consumer beside " + name));
+    figures.add(new Figure("Read from the disk by " + name + " (MB/s)", diskBytesPerSecond / 1e6));
     return figures;
   }
 

@@ -13,7 +13,7 @@ import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.SimpleRecord;
 
-/** Whether ten times the groups, connections or producer ids take more than ten times as much. */
+/** Whether ten times as many of a thing take more than ten times the time or the heap. */
 final class GrowthWorkloads {
   private static final int PARTITIONS = 10;
   private static final String AN_HOUR_MS = "3600000";
@@ -26,6 +26,14 @@ final class GrowthWorkloads {
   private record Cost(double millis, double heapMegabytes) {}
 
   private GrowthWorkloads() {}
+
+  static void partitions(Trials trials) throws Exception {
+    compare(trials, "partitions", 1_000, GrowthWorkloads::usePartitions);
+  }
+
+  static void data(Trials trials) throws Exception {
+    compare(trials, "stored megabytes", 300, GrowthWorkloads::storeAndRead);
+  }
 
   static void groups(Trials trials) throws Exception {
     compare(trials, "groups", 1_000, GrowthWorkloads::joinGroups);
@@ -77,6 +85,30 @@ final class GrowthWorkloads {
     }
     node.deleteTopic(topic);
     return cost;
+  }
+
+  /** They are created as one topic, and each gets one record. */
+  private static AutoCloseable usePartitions(Node node, LoadTopic unused, int count)
+      throws Exception {
+    LoadTopic topic = node.createTopic(count, Map.of());
+    try (var client = new DirectClient(node.address())) {
+      client.produceToEachPartition(topic, JsonRecords.single());
+      assertThat(client.endOffsets(topic)).as("end offsets").containsOnly(1);
+    }
+    return () -> node.deleteTopic(topic);
+  }
+
+  private static AutoCloseable storeAndRead(Node node, LoadTopic topic, int megabytes)
+      throws Exception {
+    ProduceLoad.fill(node.address(), topic, megabytes * 1_000_000L);
+    for (int partition = 0; partition < PARTITIONS; partition++) {
+      try (var reading = new LogReading(node, topic, partition)) {
+        do {
+          reading.next();
+        } while (!reading.isAtStart());
+      }
+    }
+    return () -> {}; // It goes with the topic.
   }
 
   /** Each group has one member, which commits an offset for each partition. */

@@ -31,7 +31,7 @@ final class Options {
       paramLabel = "NAME",
       showDefaultValue = Visibility.NEVER,
       description =
-          "freshet, kafka or freshet,kafka. Without it both run, but the scale workloads and the soak run on Freshet alone.")
+          "freshet, kafka or freshet,kafka. Without it both run, but the workloads of scale and growth and the soak run on Freshet alone.")
   Set<BrokerKind> brokers = Set.of();
 
   @Option(

@@ -11,7 +11,10 @@ import java.util.stream.LongStream;
 /** Kafka's own producer-perf-test and consumer-perf-test, with the rates that they print. */
 final class PerfTestWorkload {
   private static final int PARTITIONS = 4;
-  private static final long RECORDS = 1_000_000;
+
+  /** With a quarter as many, the producer's JVM compiles for nearly all of its run. */
+  private static final long RECORDS = 4_000_000;
+
   private static final int RECORD_BYTES = 1024;
 
   /** The heap and collector of the tools' scripts, and numbers printed the same way everywhere. */

@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -56,11 +55,9 @@ final class SoakWorkload {
   private SoakWorkload() {}
 
   static void run(Trials trials) throws Exception {
-    var settings = new HashMap<>(SHORT_LIVES);
-    // Each pruning rolls this topic's segments. With 50, open files would rise and fall by 100.
-    settings.put("share.coordinator.state.topic.num.partitions", "2");
+
     Duration time = trials.options().soakTime();
-    trials.inRounds(broker -> 1, trials.onFreshBroker(settings, node -> soak(node, time)));
+    trials.inRounds(broker -> 1, trials.onFreshBroker(SHORT_LIVES, node -> soak(node, time)));
   }
 
   private static List<Figure> soak(Node node, Duration time) throws Exception {

@@ -32,9 +32,11 @@ enum Workload {
   RECOVERY(Section.SCALE),
   MANY_PARTITIONS(Section.SCALE),
   COMPACTION(Section.SCALE),
-  MANY_GROUPS(Section.SCALE),
-  MANY_CONNECTIONS(Section.SCALE),
-  MANY_PRODUCERS(Section.SCALE),
+  MORE_PARTITIONS(Section.GROWTH),
+  MORE_DATA(Section.GROWTH),
+  MANY_GROUPS(Section.GROWTH),
+  MANY_CONNECTIONS(Section.GROWTH),
+  MANY_PRODUCERS(Section.GROWTH),
   SOAK(Section.SOAK);
 
   /** One table of the report. */
@@ -46,6 +48,7 @@ enum Workload {
     SLOW_DISK("Group commit when a sync takes 2 ms"),
     CLUSTER("Three nodes"),
     SCALE("Scale"),
+    GROWTH("Growth"),
     SOAK("Soak");
 
     final String title;
@@ -61,6 +64,11 @@ enum Workload {
         case SLOW_DISK -> "Slow disk: ";
         default -> "";
       };
+    }
+
+    /** Whether Freshet is compared with itself, unless the command line asks for Kafka too. */
+    boolean leavesKafkaOut() {
+      return this == SCALE || this == GROWTH || this == SOAK;
     }
 
     boolean sharesProcesses() {
@@ -103,6 +111,8 @@ enum Workload {
       case RECOVERY -> RestartWorkloads.recovery(trials);
       case MANY_PARTITIONS -> PartitionWorkloads.underLimits(trials);
       case COMPACTION -> CompactionWorkload.run(trials);
+      case MORE_PARTITIONS -> GrowthWorkloads.partitions(trials);
+      case MORE_DATA -> GrowthWorkloads.data(trials);
       case MANY_GROUPS -> GrowthWorkloads.groups(trials);
       case MANY_CONNECTIONS -> GrowthWorkloads.connections(trials);
       case MANY_PRODUCERS -> GrowthWorkloads.producerIds(trials);
