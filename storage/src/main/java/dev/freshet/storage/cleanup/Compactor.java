@@ -24,6 +24,9 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class Compactor {
   private static final long UNKNOWN = Long.MIN_VALUE;
 
+  /** An aborted transaction takes some 200 bytes, so they add a tenth to the memory for keys. */
+  private static final int KEY_MAP_BYTES_PER_ABORT = 2000;
+
   private final Log log;
   private final Decompressors decompressors;
   private final LogReader reader;
@@ -58,7 +61,7 @@ public final class Compactor {
       }
       log.checkpoint(); // Recovery must not need to read what is about to change.
       log.disk().syncDirectory(log.directory()); // A killed process may have left cleanup unsynced.
-      compact(dirtyOffset, endOffset, new KeyMap(keyMapBytes), policy, pacer, nowMs);
+      compact(dirtyOffset, endOffset, keyMapBytes, policy, pacer, nowMs);
       return true;
     } catch (DamagedLogException e) {
       log.takeOffline(e);
@@ -145,12 +148,14 @@ public final class Compactor {
   private void compact(
       long dirtyOffset,
       long endOffset,
-      KeyMap latest,
+      long keyMapBytes,
       CompactionPolicy policy,
       Pacer pacer,
       long nowMs)
       throws IOException {
-    TransactionLedger ledger = new TransactionLedger(log.segments().abortedIn(0, endOffset));
+    KeyMap latest = new KeyMap(keyMapBytes);
+    int abortsAtOnce = (int) Math.min(1 + keyMapBytes / KEY_MAP_BYTES_PER_ABORT, Integer.MAX_VALUE);
+    TransactionLedger ledger = new TransactionLedger(log.segments(), abortsAtOnce);
     long mappedEnd = Math.max(dirtyOffset, mapKeys(dirtyOffset, endOffset, latest, ledger, pacer));
     BatchFilter filter =
         new BatchFilter(log, decompressors, latest, ledger, mappedEnd, policy.tombstoneMs(), nowMs);

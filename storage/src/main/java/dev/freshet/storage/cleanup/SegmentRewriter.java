@@ -11,9 +11,12 @@ import java.util.List;
 
 /** Writes what survives of a run of sealed segments into one, and swaps it in. */
 final class SegmentRewriter {
+  private static final int MARKERS_PER_INDEX_WRITE = 1024;
+
   private final Log log;
   private final BatchFilter filter;
   private final Pacer pacer;
+  private long markers;
 
   SegmentRewriter(Log log, BatchFilter filter, Pacer pacer) {
     this.log = log;
@@ -75,6 +78,9 @@ final class SegmentRewriter {
     draft.append(target, batch, log.config().indexIntervalBytes());
     if (draft.areIndexesDue()) {
       draft.writeIndexes();
+    }
+    if (batch.isControl() && ++markers % MARKERS_PER_INDEX_WRITE == 0) {
+      draft.aborts().write(); // Until then its entries are all in memory.
     }
   }
 
