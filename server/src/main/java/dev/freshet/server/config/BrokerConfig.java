@@ -1,11 +1,11 @@
 package dev.freshet.server.config;
 
 import static dev.freshet.server.config.BrokerSettings.BROKER_ID;
-import static dev.freshet.server.config.BrokerSettings.GROUP_MAX_SESSION_TIMEOUT_MS;
-import static dev.freshet.server.config.BrokerSettings.GROUP_MIN_SESSION_TIMEOUT_MS;
 import static dev.freshet.server.config.BrokerSettings.NODE_ID;
 import static dev.freshet.server.config.BrokerSettings.QUEUED_MAX_REQUEST_BYTES;
 import static dev.freshet.server.config.BrokerSettings.SOCKET_REQUEST_MAX_BYTES;
+import static dev.freshet.server.config.GroupCoordinatorSettings.GROUP_MAX_SESSION_TIMEOUT_MS;
+import static dev.freshet.server.config.GroupCoordinatorSettings.GROUP_MIN_SESSION_TIMEOUT_MS;
 
 import dev.freshet.server.config.ConfigEntry.Origin;
 import dev.freshet.server.config.ConfigEntry.Source;

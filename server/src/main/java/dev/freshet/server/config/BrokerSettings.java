@@ -9,7 +9,6 @@ import static dev.freshet.server.config.Types.doubles;
 import static dev.freshet.server.config.Types.ints;
 import static dev.freshet.server.config.Types.intsOrMinusOne;
 import static dev.freshet.server.config.Types.longs;
-import static dev.freshet.server.config.Types.shorts;
 
 import dev.freshet.server.config.Setting.Synonym;
 import java.util.Collection;
@@ -18,8 +17,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The settings of a broker. Those that give topics their defaults have no constant here: read them
- * through {@link BrokerConfig#topicConfig}, which knows their order and units.
+ * The settings of a broker: those of its identity, connections, topics and storage, and a list of
+ * all. Those that give topics their defaults have no constant here: read them through {@link
+ * BrokerConfig#topicConfig}, which knows their order and units.
  */
 public final class BrokerSettings {
   static final Table TABLE = new Table();
@@ -247,142 +247,22 @@ public final class BrokerSettings {
           "How often expired producers are forgotten.",
           HIDDEN);
 
-  // Transactions
-  public static final Setting<Integer> TRANSACTION_MAX_TIMEOUT_MS =
-      TABLE.add(
-          "transaction.max.timeout.ms",
-          ints(1),
-          900_000,
-          "The longest transaction timeout that a producer may ask for.");
-  public static final Setting<Integer> TRANSACTIONAL_ID_EXPIRATION_MS =
-      TABLE.add(
-          "transactional.id.expiration.ms",
-          ints(1),
-          604_800_000,
-          "How long a transactional id is remembered after its last transaction.");
-  public static final Setting<Integer> TRANSACTION_ABORT_INTERVAL_MS =
-      TABLE.add(
-          "transaction.abort.timed.out.transaction.cleanup.interval.ms",
-          ints(1),
-          10_000,
-          "How often transactions are taken up again after a failed write. Timeouts do not wait for it.");
-  public static final Setting<Integer> TRANSACTION_REMOVE_EXPIRED_INTERVAL_MS =
-      TABLE.add(
-          "transaction.remove.expired.transaction.cleanup.interval.ms",
-          ints(1),
-          3_600_000,
-          "How often expired transactional ids are forgotten.");
-  public static final Setting<Integer> TRANSACTION_LOG_NUM_PARTITIONS =
-      TABLE.add(
-          "transaction.state.log.num.partitions",
-          ints(1),
-          50,
-          "The partitions that the transaction topic is created with.");
-  public static final Setting<Integer> TRANSACTION_LOG_REPLICATION_FACTOR =
-      TABLE.add(
-          "transaction.state.log.replication.factor",
-          shorts(1),
-          3,
-          "The replicas of the transaction topic, but never more than there are brokers.");
-  public static final Setting<Integer> TRANSACTION_LOG_MIN_ISR =
-      TABLE.add(
-          "transaction.state.log.min.isr",
-          ints(1),
-          2,
-          "The min.insync.replicas of the transaction topic, but never more than its replicas.");
-  public static final Setting<Integer> TRANSACTION_LOG_SEGMENT_BYTES =
-      TABLE.add(
-          "transaction.state.log.segment.bytes",
-          ints(1),
-          100 << 20,
-          "The segment size that the transaction topic is created with.");
-
-  // Groups
-  public static final Setting<Integer> GROUP_INITIAL_REBALANCE_DELAY_MS =
-      TABLE.add(
-          "group.initial.rebalance.delay.ms",
-          ints(0),
-          3000,
-          "How long a new group waits for more members before its first rebalance.");
-  public static final Setting<Integer> GROUP_MIN_SESSION_TIMEOUT_MS =
-      TABLE.add(
-          "group.min.session.timeout.ms",
-          ints(0),
-          6000,
-          "The shortest session timeout that a member may ask for.");
-  public static final Setting<Integer> GROUP_MAX_SESSION_TIMEOUT_MS =
-      TABLE.add(
-          "group.max.session.timeout.ms",
-          ints(0),
-          1_800_000,
-          "The longest session timeout that a member may ask for.");
-  public static final Setting<Integer> GROUP_MAX_SIZE =
-      TABLE.add("group.max.size", ints(1), Integer.MAX_VALUE, "The most members of one group.");
-  public static final Setting<Integer> OFFSET_METADATA_MAX_BYTES =
-      TABLE.add(
-          "offset.metadata.max.bytes",
-          ints(0),
-          4096,
-          "The longest metadata of a committed offset.");
-  public static final Setting<Integer> OFFSETS_RETENTION_MINUTES =
-      TABLE.add(
-          "offsets.retention.minutes",
-          ints(1),
-          10_080,
-          "How long committed offsets outlive their use by a group.");
-  public static final Setting<Long> OFFSETS_RETENTION_CHECK_INTERVAL_MS =
-      TABLE.add(
-          "offsets.retention.check.interval.ms",
-          longs(1),
-          600_000L,
-          "How often expired offsets are removed.");
-  public static final Setting<Integer> OFFSETS_TOPIC_NUM_PARTITIONS =
-      TABLE.add(
-          "offsets.topic.num.partitions",
-          ints(1),
-          50,
-          "The partitions that the offsets topic is created with.");
-  public static final Setting<Integer> OFFSETS_TOPIC_REPLICATION_FACTOR =
-      TABLE.add(
-          "offsets.topic.replication.factor",
-          shorts(1),
-          3,
-          "The replicas of the offsets topic, but never more than there are brokers.");
-  public static final Setting<Integer> OFFSETS_TOPIC_SEGMENT_BYTES =
-      TABLE.add(
-          "offsets.topic.segment.bytes",
-          ints(1),
-          100 << 20,
-          "The segment size that the offsets topic is created with.");
-
   static {
+    TABLE.addAll(TransactionSettings.TABLE);
+    TABLE.addAll(GroupCoordinatorSettings.TABLE);
     TABLE.add(InitialTopic.SETTING);
-    for (Setting<?> setting : ClusterSettings.TABLE.all()) {
-      TABLE.add(setting);
-    }
-    for (Setting<?> setting : ControllerSettings.TABLE.all()) {
-      TABLE.add(setting);
-    }
-    for (Setting<?> setting : ReplicationSettings.TABLE.all()) {
-      TABLE.add(setting);
-    }
-    for (Table table : List.of(AdmissionSettings.TABLE, SslSettings.TABLE, SaslSettings.TABLE)) {
-      for (Setting<?> setting : table.all()) {
-        TABLE.add(setting);
-      }
-    }
-    for (Table table :
-        List.of(
-            HttpSettings.TABLE,
-            ConsumerGroupSettings.TABLE,
-            ShareGroupSettings.TABLE,
-            ShareDeliverySettings.TABLE,
-            StreamsGroupSettings.TABLE,
-            AccessSettings.TABLE)) {
-      for (Setting<?> setting : table.all()) {
-        TABLE.add(setting);
-      }
-    }
+    TABLE.addAll(ClusterSettings.TABLE);
+    TABLE.addAll(ControllerSettings.TABLE);
+    TABLE.addAll(ReplicationSettings.TABLE);
+    TABLE.addAll(AdmissionSettings.TABLE);
+    TABLE.addAll(SslSettings.TABLE);
+    TABLE.addAll(SaslSettings.TABLE);
+    TABLE.addAll(HttpSettings.TABLE);
+    TABLE.addAll(ConsumerGroupSettings.TABLE);
+    TABLE.addAll(ShareGroupSettings.TABLE);
+    TABLE.addAll(ShareDeliverySettings.TABLE);
+    TABLE.addAll(StreamsGroupSettings.TABLE);
+    TABLE.addAll(AccessSettings.TABLE);
     for (Setting<?> topicSetting : TopicSettings.all()) {
       for (Synonym synonym : topicSetting.synonyms()) {
         TABLE.add(synonym.setting());

@@ -31,7 +31,7 @@ public final class ClusterSettings {
           "controller.quorum.bootstrap.servers",
           LIST,
           List.of(),
-          "The controllers, as host:port. Used if controller.quorum.voters is not set.");
+          "The controllers, as host:port, unless controller.quorum.voters names them.");
   public static final Setting<Boolean> CONTROLLER_QUORUM_AUTO_JOIN_ENABLE =
       TABLE.add(
           "controller.quorum.auto.join.enable",

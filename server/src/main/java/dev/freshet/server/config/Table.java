@@ -31,6 +31,12 @@ final class Table {
     return add(name, type.orUnset(), Optional.empty(), documentation, traits);
   }
 
+  void addAll(Table other) {
+    for (Setting<?> setting : other.all()) {
+      add(setting);
+    }
+  }
+
   @Nullable Setting<?> find(String name) {
     return byName.get(name);
   }

@@ -1,8 +1,9 @@
 package dev.freshet.server.metadata;
 
 import dev.freshet.server.config.BrokerConfig;
-import dev.freshet.server.config.BrokerSettings;
+import dev.freshet.server.config.GroupCoordinatorSettings;
 import dev.freshet.server.config.ShareGroupSettings;
+import dev.freshet.server.config.TransactionSettings;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.protocol.Errors;
@@ -35,29 +36,32 @@ public final class InternalTopics {
   private static NewTopic offsets(BrokerConfig config, int brokerCount) {
     return new NewTopic(
         TopicNames.CONSUMER_OFFSETS,
-        config.get(BrokerSettings.OFFSETS_TOPIC_NUM_PARTITIONS),
-        Math.min(config.get(BrokerSettings.OFFSETS_TOPIC_REPLICATION_FACTOR), brokerCount),
+        config.get(GroupCoordinatorSettings.OFFSETS_TOPIC_NUM_PARTITIONS),
+        Math.min(
+            config.get(GroupCoordinatorSettings.OFFSETS_TOPIC_REPLICATION_FACTOR), brokerCount),
         List.of(),
         Map.of(
             "cleanup.policy", "compact",
             "compression.type", "producer",
-            "segment.bytes", config.get(BrokerSettings.OFFSETS_TOPIC_SEGMENT_BYTES).toString()));
+            "segment.bytes",
+                config.get(GroupCoordinatorSettings.OFFSETS_TOPIC_SEGMENT_BYTES).toString()));
   }
 
   private static NewTopic transactions(BrokerConfig config, int brokerCount) {
     int replicas =
-        Math.min(config.get(BrokerSettings.TRANSACTION_LOG_REPLICATION_FACTOR), brokerCount);
-    int minInSync = Math.min(config.get(BrokerSettings.TRANSACTION_LOG_MIN_ISR), replicas);
+        Math.min(config.get(TransactionSettings.TRANSACTION_LOG_REPLICATION_FACTOR), brokerCount);
+    int minInSync = Math.min(config.get(TransactionSettings.TRANSACTION_LOG_MIN_ISR), replicas);
     return new NewTopic(
         TopicNames.TRANSACTION_STATE,
-        config.get(BrokerSettings.TRANSACTION_LOG_NUM_PARTITIONS),
+        config.get(TransactionSettings.TRANSACTION_LOG_NUM_PARTITIONS),
         replicas,
         List.of(),
         Map.of(
             "cleanup.policy", "compact",
             "compression.type", "uncompressed",
             "min.insync.replicas", Integer.toString(minInSync),
-            "segment.bytes", config.get(BrokerSettings.TRANSACTION_LOG_SEGMENT_BYTES).toString(),
+            "segment.bytes",
+                config.get(TransactionSettings.TRANSACTION_LOG_SEGMENT_BYTES).toString(),
             "unclean.leader.election.enable", "false"));
   }
 

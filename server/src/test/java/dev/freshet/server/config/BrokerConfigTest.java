@@ -30,7 +30,7 @@ final class BrokerConfigTest {
 
     assertThat(config.warnings()).isEmpty();
     assertThat(config.listeners()).isEqualTo(broker("").listeners());
-    assertThat(config.get(BrokerSettings.GROUP_INITIAL_REBALANCE_DELAY_MS)).isZero();
+    assertThat(config.get(GroupCoordinatorSettings.GROUP_INITIAL_REBALANCE_DELAY_MS)).isZero();
   }
 
   @Test
