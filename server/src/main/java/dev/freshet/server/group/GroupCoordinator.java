@@ -4,7 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.freshet.server.client.Peers;
 import dev.freshet.server.config.BrokerConfig;
-import dev.freshet.server.config.BrokerSettings;
+import dev.freshet.server.config.GroupCoordinatorSettings;
 import dev.freshet.server.coordinator.Coordinator;
 import dev.freshet.server.coordinator.CoordinatorTopic;
 import dev.freshet.server.coordinator.Environment;
@@ -78,7 +78,7 @@ public final class GroupCoordinator implements AutoCloseable {
         new Sweeper(
             coordinator,
             environment,
-            config.get(BrokerSettings.OFFSETS_RETENTION_CHECK_INTERVAL_MS));
+            config.get(GroupCoordinatorSettings.OFFSETS_RETENTION_CHECK_INTERVAL_MS));
     sweeper.start();
   }
 

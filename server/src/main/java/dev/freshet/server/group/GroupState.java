@@ -1,7 +1,7 @@
 package dev.freshet.server.group;
 
 import dev.freshet.server.config.BrokerConfig;
-import dev.freshet.server.config.BrokerSettings;
+import dev.freshet.server.config.GroupCoordinatorSettings;
 import dev.freshet.server.coordinator.Effects;
 import dev.freshet.server.coordinator.Reply;
 import dev.freshet.server.coordinator.StateMachine;
@@ -68,15 +68,16 @@ final class GroupState implements StateMachine<GroupRecord> {
             groups,
             effects,
             topicIds,
-            config.get(BrokerSettings.OFFSET_METADATA_MAX_BYTES),
-            TimeUnit.MINUTES.toMillis(config.get(BrokerSettings.OFFSETS_RETENTION_MINUTES)));
+            config.get(GroupCoordinatorSettings.OFFSET_METADATA_MAX_BYTES),
+            TimeUnit.MINUTES.toMillis(
+                config.get(GroupCoordinatorSettings.OFFSETS_RETENTION_MINUTES)));
     this.transactionalCommits = new TransactionalCommits(offsets, effects);
     var settings =
         new ClassicSettings(
-            config.get(BrokerSettings.GROUP_MIN_SESSION_TIMEOUT_MS),
-            config.get(BrokerSettings.GROUP_MAX_SESSION_TIMEOUT_MS),
-            config.get(BrokerSettings.GROUP_INITIAL_REBALANCE_DELAY_MS),
-            config.get(BrokerSettings.GROUP_MAX_SIZE));
+            config.get(GroupCoordinatorSettings.GROUP_MIN_SESSION_TIMEOUT_MS),
+            config.get(GroupCoordinatorSettings.GROUP_MAX_SESSION_TIMEOUT_MS),
+            config.get(GroupCoordinatorSettings.GROUP_INITIAL_REBALANCE_DELAY_MS),
+            config.get(GroupCoordinatorSettings.GROUP_MAX_SIZE));
     this.classic = new ClassicGroups(groups, effects, settings, randomIds);
     this.consumers = new ConsumerGroups(tools, classic);
   }

@@ -5,7 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.freshet.server.client.Peers;
 import dev.freshet.server.config.BrokerConfig;
-import dev.freshet.server.config.BrokerSettings;
+import dev.freshet.server.config.TransactionSettings;
 import dev.freshet.server.coordinator.Coordinator;
 import dev.freshet.server.coordinator.CoordinatorTopic;
 import dev.freshet.server.coordinator.Environment;
@@ -69,14 +69,15 @@ public final class TransactionCoordinator implements TransactionGate, AutoClosea
             new TransactionCodec(),
             effects -> new TransactionState(effects, services),
             environment);
-    maxTimeoutMs = config.get(BrokerSettings.TRANSACTION_MAX_TIMEOUT_MS);
+    maxTimeoutMs = config.get(TransactionSettings.TRANSACTION_MAX_TIMEOUT_MS);
 
     // A state that is loaded ends its transactions by itself. This loads those that no client
     // asks for, after a start and after a failed write.
     var loading = new Round<>(coordinator, clock, (state, partition) -> {});
-    loading.repeat(FIRST_ROUND_DELAY_MS, config.get(BrokerSettings.TRANSACTION_ABORT_INTERVAL_MS));
-    idleMs = config.get(BrokerSettings.TRANSACTIONAL_ID_EXPIRATION_MS);
-    int expiryIntervalMs = config.get(BrokerSettings.TRANSACTION_REMOVE_EXPIRED_INTERVAL_MS);
+    loading.repeat(
+        FIRST_ROUND_DELAY_MS, config.get(TransactionSettings.TRANSACTION_ABORT_INTERVAL_MS));
+    idleMs = config.get(TransactionSettings.TRANSACTIONAL_ID_EXPIRATION_MS);
+    int expiryIntervalMs = config.get(TransactionSettings.TRANSACTION_REMOVE_EXPIRED_INTERVAL_MS);
     var expiry = new Round<>(coordinator, clock, (state, partition) -> state.expire(idleMs));
     expiry.repeat(expiryIntervalMs, expiryIntervalMs);
     rounds = List.of(loading, expiry);

@@ -81,6 +81,16 @@ public final class AbortIndex {
     return false;
   }
 
+  /** How many of its markers lie at or after an offset. */
+  public int countFrom(long offset) throws IOException {
+    return count() - firstReaching(offset);
+  }
+
+  /** The transaction of one of the markers that {@link #countFrom} has counted, by its index. */
+  public AbortedTransaction getFrom(long offset, int index) throws IOException {
+    return entriesFrom(firstReaching(offset) + index, 1).get(0);
+  }
+
   /** The slot of the first marker at or after an offset, or else the number of entries. */
   private int firstReaching(long offset) throws IOException {
     int low;
@@ -126,7 +136,7 @@ public final class AbortIndex {
   }
 
   /** Writes the entries that are only in memory. After a failure it can be called again. */
-  void write() throws IOException {
+  public void write() throws IOException {
     if (written < count()) {
       try (SharedFile.Lease lease = hasFile ? file.lease() : file.create()) {
         hasFile = true;

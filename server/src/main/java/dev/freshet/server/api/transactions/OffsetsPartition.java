@@ -1,6 +1,6 @@
 package dev.freshet.server.api.transactions;
 
-import dev.freshet.server.config.BrokerSettings;
+import dev.freshet.server.config.GroupCoordinatorSettings;
 import dev.freshet.server.coordinator.Coordinator;
 import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.TopicImage;
@@ -16,7 +16,7 @@ final class OffsetsPartition {
     TopicImage topic = image.topic(TopicNames.CONSUMER_OFFSETS);
     int count =
         topic == null
-            ? image.brokerConfig().get(BrokerSettings.OFFSETS_TOPIC_NUM_PARTITIONS)
+            ? image.brokerConfig().get(GroupCoordinatorSettings.OFFSETS_TOPIC_NUM_PARTITIONS)
             : topic.partitions().size();
     return new PartitionRef(TopicNames.CONSUMER_OFFSETS, Coordinator.partitionFor(groupId, count));
   }

@@ -3,8 +3,8 @@ package dev.freshet.server.group.consumer;
 import static dev.freshet.server.config.ConfigException.printable;
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.server.config.BrokerSettings;
 import dev.freshet.server.config.ConsumerGroupSettings;
+import dev.freshet.server.config.GroupCoordinatorSettings;
 import dev.freshet.server.coordinator.Effects;
 import dev.freshet.server.group.classic.ClassicGroups;
 import dev.freshet.server.group.classic.Handover;
@@ -58,7 +58,7 @@ final class Migration {
     this.upgrades = policy.equals("bidirectional") || policy.equals("upgrade");
     this.downgrades = policy.equals("bidirectional") || policy.equals("downgrade");
     this.maxSize = tools.config().get(ConsumerGroupSettings.MAX_SIZE);
-    this.maxClassicSize = tools.config().get(BrokerSettings.GROUP_MAX_SIZE);
+    this.maxClassicSize = tools.config().get(GroupCoordinatorSettings.GROUP_MAX_SIZE);
   }
 
   boolean isDisabled() {
