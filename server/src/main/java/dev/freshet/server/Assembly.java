@@ -4,15 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.server.api.Api;
 import dev.freshet.server.api.ApiTable;
-import dev.freshet.server.api.acls.AclApis;
-import dev.freshet.server.api.cluster.ClusterApis;
-import dev.freshet.server.api.configs.ConfigApis;
-import dev.freshet.server.api.groups.GroupApis;
 import dev.freshet.server.api.quotas.QuotaApis;
-import dev.freshet.server.api.records.RecordApis;
-import dev.freshet.server.api.sasl.SaslApis;
-import dev.freshet.server.api.topics.TopicApis;
-import dev.freshet.server.api.transactions.TransactionApis;
 import dev.freshet.server.config.Address;
 import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.BrokerSettings;
@@ -22,32 +14,22 @@ import dev.freshet.server.config.Listener;
 import dev.freshet.server.console.ask.LocalBroker;
 import dev.freshet.server.controls.Controls;
 import dev.freshet.server.controls.Node;
-import dev.freshet.server.coordinator.Environment;
 import dev.freshet.server.group.AllGroups;
-import dev.freshet.server.group.GroupCoordinator;
 import dev.freshet.server.metadata.Controller;
 import dev.freshet.server.metadata.Endpoint;
 import dev.freshet.server.meter.Latencies;
 import dev.freshet.server.meter.RequestMeters;
 import dev.freshet.server.metrics.Sources;
 import dev.freshet.server.network.NetworkServer;
-import dev.freshet.server.partition.PartitionTools;
 import dev.freshet.server.partition.Partitions;
-import dev.freshet.server.partition.Upkeep;
 import dev.freshet.server.runtime.Clock;
-import dev.freshet.server.runtime.FileLimit;
 import dev.freshet.server.runtime.Parts;
 import dev.freshet.server.runtime.StartupException;
-import dev.freshet.server.runtime.WatchedExecutor;
 import dev.freshet.server.runtime.WorkerPool;
 import dev.freshet.server.security.acl.Authorizer;
-import dev.freshet.server.transaction.LocalMarkers;
-import dev.freshet.server.transaction.TransactionCoordinator;
 import dev.freshet.storage.batch.Decompressors;
 import dev.freshet.storage.disk.Disk;
-import dev.freshet.storage.disk.OpenFiles;
 import dev.freshet.storage.folder.FolderException;
-import dev.freshet.storage.folder.LogStore;
 import java.net.InetSocketAddress;
 import java.security.SecureRandom;
 import java.util.ArrayList;
@@ -169,70 +151,17 @@ final class Assembly {
       WorkerPool ioPool,
       InitialTopics initialTopics)
       throws StartupException, FolderException {
-    int syncThreads = config.get(BrokerSettings.FRESHET_SYNC_THREADS);
-    WorkerPool syncPool = own(new WorkerPool("freshet-sync", syncThreads, onFatal));
-    WatchedExecutor syncs = new WatchedExecutor(syncPool);
-    Latencies syncTimes = http == null ? null : new Latencies();
-    PartitionTools tools =
-        new PartitionTools(own(new Decompressors()), syncs, dataClock, syncTimes);
-    LogStore store =
-        own(
-            new LogStore(
-                openFiles(),
-                config.logDirs(),
-                config.get(BrokerSettings.FRESHET_DISK_RESERVE_BYTES)));
-    Partitions partitions = new Partitions(store, tools);
-    membership.recover(partitions, endpoints(network), syncPool);
-    Upkeep upkeep =
-        own(new Upkeep(partitions, store, controller, tools, network::requestCount, onFatal));
-    controller.subscribe(partitions);
-    controller.subscribe(upkeep);
     loops.addAll(network.loops());
-    List<Executor> requestPath = new ArrayList<>(loops);
-    // A heartbeat can be behind a Produce that waits for its append or for its sync.
-    WatchedExecutor recordIo = new WatchedExecutor(ioPool);
-    requestPath.add(recordIo::afterRunningTasks);
-    requestPath.add(syncs::afterRunningTasks);
-    Environment environment = new Environment(dataClock, ioPool, requestPath, onFatal);
-    GroupCoordinator groups =
-        own(
-            GroupCoordinator.start(
-                controller, partitions, environment, random, membership.peers()));
-    var markers =
-        LocalMarkers.of(partitions, groups::endTransaction, controller::image, environment);
-    TransactionCoordinator transactions =
-        own(
-            TransactionCoordinator.start(
-                controller, partitions, markers, environment, membership.peers()));
-
-    List<Api<?>> apis = new ArrayList<>();
-    apis.addAll(ClusterApis.of(controller, partitions));
-    apis.addAll(membership.apis());
-    apis.addAll(TopicApis.of(controller));
-    apis.addAll(ConfigApis.of(controller, logins::checkStores));
-    apis.addAll(SaslApis.of(controller, random));
-    apis.addAll(AclApis.of(controller, ioPool));
-    var core =
-        new BrokerCore(
-            parts,
-            controller,
-            partitions,
-            tools,
-            groups,
-            environment,
-            membership.peers(),
-            recordIo,
-            random);
+    Latencies syncTimes = http == null ? null : new Latencies();
+    BrokerCore core =
+        new CoreWiring(surroundings, dataClock, syncTimes, ioPool, random, parts)
+            .start(config, membership, controller, network, endpoints(network));
+    Partitions partitions = core.partitions();
+    Decompressors decompressors = core.tools().decompressors();
     var shares = new ShareWiring(core);
-    apis.addAll(GroupApis.of(groups, shares::states, controller));
-    apis.addAll(shares.apis());
-    apis.addAll(new StreamsWiring(core).apis());
-    apis.addAll(TransactionApis.of(transactions, groups, markers, controller::image, environment));
-    apis.addAll(
-        RecordApis.of(
-            partitions, store, tools, transactions.gate(), controller::image, recordIo, random));
+    List<Api<?>> apis = ApiRows.of(core, shares, membership, logins);
 
-    var allGroups = new AllGroups(groups, shares::groups, controller::image);
+    var allGroups = new AllGroups(core.groups(), shares::groups, controller::image);
     logins.createFirstUsers();
     own(network); // Clients go first.
     own(shares.delivery);
@@ -243,16 +172,14 @@ final class Assembly {
               config.nodeId(),
               controller,
               partitions,
-              tools.decompressors(),
+              decompressors,
               allGroups,
-              transactions,
+              core.transactions(),
               shares.delivery::deskInUse);
       own(controlled.attach(node, network, apis));
     }
     if (config.cluster().isClustered() || config.get(HttpSettings.LISTENER).isPresent()) {
-      var self =
-          new LocalBroker(
-              config.nodeId(), controller, partitions, tools.decompressors(), allGroups);
+      var self = new LocalBroker(config.nodeId(), controller, partitions, decompressors, allGroups);
       console = own(new ConsoleWiring(self, membership.peers(), surroundings));
       if (config.cluster().isClustered()) {
         apis = new ArrayList<>(apis);
@@ -272,7 +199,7 @@ final class Assembly {
               syncTimes,
               allGroups,
               shares.delivery::deskInUse,
-              transactions,
+              core.transactions(),
               membership.peers(),
               dataClock);
     }
@@ -280,14 +207,7 @@ final class Assembly {
     membership.serve(
         () -> network.serve(requireNonNull(table), () -> controller.image().brokerConfig()),
         initialTopics);
-    upkeep.start();
-  }
-
-  private OpenFiles openFiles() {
-    int limit = config.get(BrokerSettings.FRESHET_MAX_OPEN_FILES);
-    return limit > 0
-        ? new OpenFiles(disk, limit)
-        : new OpenFiles(disk, FileLimit.SAFE, new FileLimit(0)::logFiles);
+    core.upkeep().start();
   }
 
   /** What clients and other brokers are told of each listener. */
