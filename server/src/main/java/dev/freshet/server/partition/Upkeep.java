@@ -120,6 +120,7 @@ public final class Upkeep implements MetadataListener, AutoCloseable {
   private void checkpoint() {
     forEachOnline("checkpoint", partition -> partition.log().checkpoint());
     attempt("write checkpoints", store::writeCheckpoints);
+    store.files().closeUnused(); // Or every segment that is kept would stay open, up to the limit.
     purgeLeftOvers();
   }
 

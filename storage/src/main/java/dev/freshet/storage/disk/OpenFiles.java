@@ -47,6 +47,13 @@ public final class OpenFiles {
     return count > limit;
   }
 
+  /** Closes the files that nobody has used since the last call. */
+  public void closeUnused() {
+    for (int looks = count; looks > 0; looks--) {
+      closeOldestIfUnused();
+    }
+  }
+
   synchronized void opened(SharedFile file) {
     open.add(file);
     count = open.size();
@@ -64,10 +71,14 @@ public final class OpenFiles {
       limitFound = true;
     }
     for (int looks = 2 * count; looks > 0 && count > limit; looks--) {
-      SharedFile candidate = rotate();
-      if (candidate != null && !candidate.takeUsedMark()) {
-        candidate.closeIfIdle();
-      }
+      closeOldestIfUnused();
+    }
+  }
+
+  private void closeOldestIfUnused() {
+    SharedFile candidate = rotate();
+    if (candidate != null && !candidate.takeUsedMark()) {
+      candidate.closeIfIdle();
     }
   }
 

@@ -87,6 +87,7 @@ public final class SharedFile {
       }
       handle = create ? owner.disk().create(path) : owner.disk().open(path);
       lease = new Lease(handle);
+      used = true;
       leases.set(1);
       owner.opened(this);
     } finally {

@@ -48,6 +48,21 @@ class OpenFilesTest {
   }
 
   @Test
+  void filesThatGoUnusedFromOneSweepToTheNextAreClosed() throws IOException {
+    try (SharedFile.Lease held = all.get(7).lease()) {
+      files.closeUnused();
+      all.get(8).lease().close();
+
+      files.closeUnused();
+
+      assertThat(all).filteredOn(SharedFile::isOpen).containsExactly(all.get(7), all.get(8));
+      assertThat(held.file().size()).isEqualTo(7);
+    }
+    files.closeUnused();
+    assertThat(disk.openFileCount()).isZero();
+  }
+
+  @Test
   void leasesPassTheLimitUntilTheyEnd() throws IOException {
     List<SharedFile.Lease> leases = new ArrayList<>();
     for (SharedFile file : all) {
