@@ -16,6 +16,7 @@ import dev.freshet.storage.log.Origin;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import org.apache.kafka.common.protocol.Errors;
@@ -123,6 +124,16 @@ public final class Partition {
   public void commit(Executor starter) {
     groupCommit.afterAppend(starter);
     tellSuccessors(starter);
+  }
+
+  /**
+   * Lets parked fetches sleep until a stage completes. A cluster does not, since there one lagging
+   * follower would hold up the consumers of other partitions.
+   */
+  public void holdWakeUpsUntil(CompletionStage<?> stage) {
+    if (leadership == null) {
+      highWatermark.watchers.holdUntil(stage);
+    }
   }
 
   private void announce(RecordBatch batch, AppendResult result, long endBefore) {

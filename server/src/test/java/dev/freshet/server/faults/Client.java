@@ -128,6 +128,25 @@ final class Client {
     return response.responses().get(0).partitions().get(0);
   }
 
+  /** Waits for a record at an offset of any of the topics, and gives their high watermarks. */
+  CompletableFuture<List<Long>> awaitAny(List<String> topics, long offset) {
+    var partition =
+        new FetchRequestData.FetchPartition().setFetchOffset(offset).setPartitionMaxBytes(1 << 24);
+    var request = new FetchRequestData().setMinBytes(1).setMaxWaitMs(Integer.MAX_VALUE);
+    for (String topic : topics) {
+      request
+          .topics()
+          .add(new FetchRequestData.FetchTopic().setTopic(topic).setPartitions(List.of(partition)));
+    }
+    return connection
+        .send(request, 12, new FetchResponseData())
+        .thenApply(
+            response ->
+                response.responses().stream()
+                    .map(topic -> topic.partitions().get(0).highWatermark())
+                    .toList());
+  }
+
   CompletableFuture<Long> offsetOfMaxTimestamp(String topic) {
     var partition = new ListOffsetsRequestData.ListOffsetsPartition().setTimestamp(-3);
     var query =

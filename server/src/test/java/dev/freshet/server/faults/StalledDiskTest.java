@@ -150,6 +150,25 @@ class StalledDiskTest {
     assertThat(other.values("new")).containsExactly("both");
   }
 
+  @Test
+  void aWaitingFetchGetsThePartitionsOfARequestTogether() {
+    client.createTopic("slow", Map.of());
+    assertThat(client.produce("slow", "first")).isEqualTo(Errors.NONE);
+    int timers = rig.clock.pendingTimers();
+    var waiting = rig.connect().awaitAny(List.of("events", "slow"), 1);
+    Rig.eventually(() -> rig.clock.pendingTimers() > timers);
+
+    rig.disk.stall(operation -> operation.isSync() && operation.path().toString().contains("slow"));
+    var sent =
+        client.sendToEach(
+            List.of("events", "slow"), Batches.of(ManualClock.START_WALL_MS, null, "both"));
+    Rig.eventually(() -> other.values("events").contains("both"));
+    rig.disk.release();
+
+    assertThat(Client.answer(waiting)).containsExactly(2L, 2L);
+    assertThat(Client.answer(sent)).allMatch(answer -> answer.errorCode() == 0);
+  }
+
   /** The member's heartbeats would wait behind its request, so it sends none. */
   @ParameterizedTest(name = "{0} of a {1}")
   @CsvSource({

@@ -21,7 +21,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import org.apache.kafka.common.message.ProduceResponseData.BatchIndexAndErrorMessage;
 import org.apache.kafka.common.message.ProduceResponseData.PartitionProduceResponse;
 import org.apache.kafka.common.protocol.Errors;
@@ -179,8 +178,8 @@ final class PartitionWrite {
     return endOffset >= 0;
   }
 
-  void commit(Executor syncStarter) {
-    partition.commit(syncStarter);
+  Partition partition() {
+    return partition;
   }
 
   CompletableFuture<Errors> acknowledgement(boolean byAll, int timeoutMs) {

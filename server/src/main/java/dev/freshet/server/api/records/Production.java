@@ -156,10 +156,7 @@ final class Production {
     PartitionWrite.verify(ofOneProducer).thenRunAsync(tryAgain, call.loop());
   }
 
-  /**
-   * No commit starts before the last append. The syncs then run side by side, and consumers do not
-   * get one partition's records long before those that were sent with them.
-   */
+  /** No commit starts before the last append, so that the syncs run side by side. */
   private void appendedOne(Executor syncStarter) {
     if (unappended.decrementAndGet() > 0) {
       return;
@@ -177,8 +174,12 @@ final class Production {
 
   @SuppressWarnings("FutureReturnValueIgnored") // The outcome is a value; it cannot fail.
   private void commit(PartitionWrite write, Executor syncStarter) {
+    if (writes.size() > 1) {
+      // As on Kafka, a waiting consumer gets the records of one request in one answer.
+      write.partition().holdWakeUpsUntil(answer);
+    }
     try {
-      write.commit(syncStarter);
+      write.partition().commit(syncStarter);
     } catch (RuntimeException e) {
       failure = e;
       return;
