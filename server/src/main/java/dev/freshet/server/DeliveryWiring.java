@@ -6,6 +6,7 @@ import dev.freshet.server.api.sharefetch.ShareFetchApis;
 import dev.freshet.server.config.ShareDeliverySettings;
 import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.runtime.Clock;
+import dev.freshet.server.runtime.HeapBudget;
 import dev.freshet.server.runtime.RareLog;
 import dev.freshet.server.share.DeliveryTools;
 import dev.freshet.server.share.SharePartitions;
@@ -65,7 +66,8 @@ final class DeliveryWiring implements AutoCloseable {
           new Courier(
               core.partitions(), core.tools(), core.peers() == null ? null : core.peers().get());
       var letters = new DeadLetterTopics(core.controller(), courier, core.tools(), core.recordIo());
-      long heapBytes = Runtime.getRuntime().maxMemory();
+      HeapBudget heap = core.environment().heap();
+      long heapBytes = heap.heapBytes();
       var sessions =
           new ShareSessions(
               image.get().brokerConfig().get(ShareDeliverySettings.MAX_SESSIONS),
@@ -74,7 +76,8 @@ final class DeliveryWiring implements AutoCloseable {
           new Desk(
               new SharePartitions(
                   new DeliveryTools(states.get(), letters, image, clock, core.recordIo()),
-                  heapBytes / WINDOWS_HEAP_SHARE),
+                  heapBytes / WINDOWS_HEAP_SHARE,
+                  heap),
               sessions,
               core.partitions(),
               image,

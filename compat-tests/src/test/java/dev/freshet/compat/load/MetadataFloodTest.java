@@ -70,7 +70,7 @@ class MetadataFloodTest {
         assertThat(client.endOffset(topics.get(i / AT_ONCE), i % AT_ONCE)).isOne();
       }
     }
-    admin.deleteTopics(names.subList(0, 2)).all().get();
+    admin.deleteTopics(names.subList(0, count / 2)).all().get();
     broker.createTopic(AT_ONCE);
     assertThat(broker.log()).doesNotContain("OutOfMemoryError");
   }
@@ -79,7 +79,7 @@ class MetadataFloodTest {
     var rate = List.of(new ClientQuotaAlteration.Op("producer_byte_rate", 1000.0));
     List<ClientQuotaAlteration> all = new ArrayList<>();
     for (int i = 0; i < AT_ONCE; i++) {
-      String user = round + "-" + i + "x".repeat(1000);
+      String user = round + "-" + i + "x".repeat(100);
       all.add(new ClientQuotaAlteration(new ClientQuotaEntity(Map.of("user", user)), rate));
     }
     return admin.alterClientQuotas(all).all();

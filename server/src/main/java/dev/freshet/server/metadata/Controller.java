@@ -7,6 +7,7 @@ import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.metadata.MetadataRecord.BrokerRegistered;
 import dev.freshet.server.metadata.MetadataRecord.ProducerIdsReserved;
 import dev.freshet.server.runtime.Clock;
+import dev.freshet.server.runtime.HeapBudget;
 import dev.freshet.server.runtime.SerialExecutor;
 import dev.freshet.server.runtime.StartupException;
 import dev.freshet.storage.disk.Disk;
@@ -120,6 +121,11 @@ public final class Controller implements Closeable {
   /** The latest metadata that is durable and that every listener has seen. */
   public MetadataImage image() {
     return replay.image();
+  }
+
+  /** This node's budget, which begins with the metadata since that is loaded first. */
+  public HeapBudget heap() {
+    return replay.heap();
   }
 
   /** How far this node has followed the log. A later call of {@link #image} is at least as new. */

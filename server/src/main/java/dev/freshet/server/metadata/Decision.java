@@ -34,7 +34,7 @@ public final class Decision {
     if (shares != null) {
       var trial = new ImageDraft(soFar());
       trial.apply(record);
-      shares.check(draft, trial);
+      shares.check(before, draft, trial);
     }
     add(record);
   }
@@ -45,6 +45,8 @@ public final class Decision {
       int brokers = Math.max(1, before.brokers().size());
       long replicas = (long) partitions * Math.min(replicationFactor, brokers) / brokers;
       shares.checkTopics(
+          before,
+          draft.settingsBytes(),
           draft.topicsBytes()
               + (long) partitions * Footprint.PARTITION_BYTES
               + replicas * Footprint.REPLICA_BYTES);

@@ -1,5 +1,7 @@
 package dev.freshet.server.metadata;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.freshet.server.security.acl.Acl;
 import dev.freshet.server.security.sasl.ScramCredential;
 import java.util.Map;
@@ -59,7 +61,8 @@ final class Footprint {
         : 2 * (ENTRY_BYTES + ofText(credential.user())) + ofText(credential.salt());
   }
 
+  /** Writing or loading a snapshot holds up to four more copies of it for a moment. */
   private static long ofText(@Nullable String text) {
-    return text == null ? 0 : 48 + 2L * text.length();
+    return text == null ? 0 : 48 + 5L * text.getBytes(UTF_8).length;
   }
 }

@@ -1,5 +1,7 @@
 package dev.freshet.server.metadata;
 
+import dev.freshet.server.runtime.HeapBudget;
+import dev.freshet.server.runtime.HeapBudget.Step;
 import org.apache.kafka.common.protocol.Errors;
 import org.slf4j.LoggerFactory;
 
@@ -9,38 +11,68 @@ import org.slf4j.LoggerFactory;
  * stored is loaded whole. The controller's executor owns it.
  */
 final class HeapShares {
+  private final HeapBudget heap;
   private final long topicsLimitBytes;
   private final long settingsLimitBytes;
 
   /** A topic that is created on demand has no answer that could carry the reason. */
   private boolean logged;
 
-  HeapShares(long heapBytes) {
-    topicsLimitBytes = heapBytes / 5 * 2;
-    settingsLimitBytes = heapBytes / 8;
+  HeapShares(HeapBudget heap) {
+    this.heap = heap;
+    topicsLimitBytes = topicsLimitOf(heap);
+    settingsLimitBytes = heap.heapBytes() / 8;
   }
 
-  /** Refuses a change that adds to a share and leaves it overdrawn. */
-  void check(ImageDraft before, ImageDraft after) throws Refusal {
+  /**
+   * What an image counts for in the budget. Topics that were stored with a larger heap count only
+   * up to their share, so that groups and transactions go on.
+   */
+  static long chargeOf(MetadataImage image, HeapBudget heap) {
+    return Math.min(image.heapBytes(), topicsLimitOf(heap) + image.settingsBytes);
+  }
+
+  private static long topicsLimitOf(HeapBudget heap) {
+    return heap.heapBytes() / 5 * 2;
+  }
+
+  /**
+   * Refuses a change that adds to a share and leaves it, or the whole budget, overdrawn.
+   *
+   * @param counted the image that the budget knows of
+   */
+  void check(MetadataImage counted, ImageDraft before, ImageDraft after) throws Refusal {
     if (after.topicsBytes() > before.topicsBytes()) {
-      checkTopics(after.topicsBytes());
+      checkTopics(counted, after.settingsBytes(), after.topicsBytes());
     }
-    if (after.settingsBytes() > Math.max(before.settingsBytes(), settingsLimitBytes)) {
-      throw refusal("Configs, ACLs, quotas and SCRAM users", settingsLimitBytes);
-    }
-  }
-
-  void checkTopics(long wantedBytes) throws Refusal {
-    if (wantedBytes > topicsLimitBytes) {
-      throw refusal("Topics and their partitions", topicsLimitBytes);
+    if (after.settingsBytes() > before.settingsBytes()) {
+      checkShare(
+          "Configs, ACLs, quotas and SCRAM users", after.settingsBytes(), settingsLimitBytes);
+      checkBudget(Step.SETTING, after.topicsBytes() + after.settingsBytes() - counted.heapBytes());
     }
   }
 
-  private Refusal refusal(String what, long limitBytes) {
-    String message =
-        ("%s would take more than the %d MiB that this heap has for them. Delete what is unused, or"
-                + " raise the heap with FRESHET_HEAP_OPTS.")
-            .formatted(what, limitBytes >> 20);
+  void checkTopics(MetadataImage counted, long settingsBytes, long topicsBytes) throws Refusal {
+    checkShare("Topics and their partitions", topicsBytes, topicsLimitBytes);
+    checkBudget(Step.NEWCOMER, topicsBytes + settingsBytes - counted.heapBytes());
+  }
+
+  private void checkShare(String what, long wantedBytes, long limitBytes) throws Refusal {
+    if (wantedBytes > limitBytes) {
+      throw refusal(
+          ("%s would take more than the %d MiB that this heap has for them. Delete what is unused, or"
+                  + " raise the heap with FRESHET_HEAP_OPTS.")
+              .formatted(what, limitBytes >> 20));
+    }
+  }
+
+  private void checkBudget(Step step, long growthBytes) throws Refusal {
+    if (growthBytes > heap.roomBytes(step)) {
+      throw refusal("There is no room for this. " + heap.shortage());
+    }
+  }
+
+  private Refusal refusal(String message) {
     if (!logged) {
       logged = true;
       LoggerFactory.getLogger(HeapShares.class).warn("An addition is refused: {}", message);

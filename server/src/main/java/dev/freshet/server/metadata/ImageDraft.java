@@ -173,11 +173,7 @@ final class ImageDraft {
 
   /** The heap that topics take on the broker that has the most replicas. */
   long topicsBytes() {
-    long mostReplicas = 0;
-    for (Load load : topics.loads().values()) {
-      mostReplicas = Math.max(mostReplicas, load.replicas());
-    }
-    return topicsBytes + mostReplicas * Footprint.REPLICA_BYTES;
+    return topicsBytes + topics.replicasBytes();
   }
 
   long settingsBytes() {

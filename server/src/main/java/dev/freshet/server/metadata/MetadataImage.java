@@ -203,6 +203,10 @@ public final class MetadataImage {
     return names;
   }
 
+  long heapBytes() {
+    return topicsBytes + topics.replicasBytes() + settingsBytes;
+  }
+
   /** The records that build this image from nothing. */
   List<MetadataRecord> snapshot() {
     List<MetadataRecord> records = new ArrayList<>();

@@ -42,7 +42,7 @@ final class Proposer {
   private final @Nullable Clock clock;
   private final RandomGenerator random;
   private final Steps steps;
-  private final HeapShares shares = new HeapShares(Runtime.getRuntime().maxMemory());
+  private final HeapShares shares;
   private final Deque<Job> queue = new ArrayDeque<>();
   private final Map<Integer, Turn> waitingTurns = new HashMap<>();
   private @Nullable Job current;
@@ -69,6 +69,7 @@ final class Proposer {
     this.executor = executor;
     this.clock = clock;
     this.random = random;
+    this.shares = new HeapShares(replay.heap());
     this.steps = new Steps(executor, clock);
   }
 

@@ -1,6 +1,7 @@
 package dev.freshet.server.metadata;
 
 import dev.freshet.server.config.BrokerConfig;
+import dev.freshet.server.runtime.HeapBudget;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class Replay {
   private final MetadataLog log;
   private final List<MetadataListener> listeners = new ArrayList<>();
+  private final HeapBudget heap = new HeapBudget(Runtime.getRuntime().maxMemory());
   private final EntryParts parts = new EntryParts();
   private final TreeMap<Long, CompletableFuture<Void>> awaited = new TreeMap<>();
   private SnapshotSchedule snapshots;
@@ -28,6 +30,11 @@ final class Replay {
     this.log = log;
     this.image = image;
     this.snapshots = snapshots;
+    heap.add(HeapShares.chargeOf(image, heap));
+  }
+
+  HeapBudget heap() {
+    return heap;
   }
 
   MetadataImage image() {
@@ -108,6 +115,7 @@ final class Replay {
     } catch (RuntimeException e) {
       throw new AssertionError("A metadata listener failed", e);
     } finally {
+      heap.add(HeapShares.chargeOf(next, heap) - HeapShares.chargeOf(image, heap));
       image = next; // It is in the log, so later decisions must build on it whatever happened.
       advanceTo(nextSequence);
     }

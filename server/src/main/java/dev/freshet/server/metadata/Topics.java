@@ -41,6 +41,15 @@ record Topics(
         partitionCount - topic.partitions().size());
   }
 
+  /** The {@link Footprint} of the replicas on the broker that has the most. */
+  long replicasBytes() {
+    long most = 0;
+    for (Load load : loads.values()) {
+      most = Math.max(most, load.replicas());
+    }
+    return most * Footprint.REPLICA_BYTES;
+  }
+
   /** The topic whose name is this one once '.' and '_' are taken for the same, if any. */
   @Nullable String collidingWith(String name) {
     String key = TopicNames.collisionKey(name);

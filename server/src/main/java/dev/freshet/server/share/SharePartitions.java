@@ -2,6 +2,7 @@ package dev.freshet.server.share;
 
 import dev.freshet.server.partition.Partition;
 import dev.freshet.server.runtime.Futures;
+import dev.freshet.server.runtime.HeapBudget;
 import dev.freshet.server.sharestate.SharePartitionKey;
 import java.util.List;
 import java.util.Map;
@@ -19,8 +20,8 @@ public final class SharePartitions implements AutoCloseable {
   private final WindowBudget budget;
 
   /** Its share partitions take about {@code limitBytes} of the heap at most. */
-  public SharePartitions(DeliveryTools tools, long limitBytes) {
-    budget = new WindowBudget(limitBytes, tools.clock());
+  public SharePartitions(DeliveryTools tools, long limitBytes, HeapBudget heap) {
+    budget = new WindowBudget(limitBytes, heap, tools.clock());
     this.tools = tools;
   }
 

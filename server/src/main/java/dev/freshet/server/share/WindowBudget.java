@@ -1,6 +1,8 @@
 package dev.freshet.server.share;
 
 import dev.freshet.server.runtime.Clock;
+import dev.freshet.server.runtime.HeapBudget;
+import dev.freshet.server.runtime.HeapBudget.Step;
 import dev.freshet.server.runtime.RareLog;
 import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.LoggerFactory;
@@ -20,38 +22,54 @@ final class WindowBudget {
   static final int PARTITION_BYTES = 1500 + NARROW_LOCKS * RUN_BYTES;
 
   private final long halfBytes;
+  private final HeapBudget heap;
   private final RareLog warnings;
   private final AtomicLong partitionsBytes = new AtomicLong();
   private final AtomicLong runsBytes = new AtomicLong();
 
-  WindowBudget(long limitBytes, Clock clock) {
+  WindowBudget(long limitBytes, HeapBudget heap, Clock clock) {
+    this.heap = heap;
     halfBytes = limitBytes / 2;
     warnings = new RareLog(LoggerFactory.getLogger(WindowBudget.class), clock);
   }
 
   boolean admitsPartition() {
-    return hasRoom(partitionsBytes, "Share groups' partitions", "further ones deliver nothing");
+    return hasRoom(
+        partitionsBytes, Step.ENTRY, "Share groups' partitions", "further ones deliver nothing");
   }
 
   boolean admitsWideWindows() {
     return hasRoom(
-        runsBytes, "Share groups' records in flight", "they are delivered a few at a time");
+        runsBytes,
+        Step.MEMBER,
+        "Share groups' records in flight",
+        "they are delivered a few at a time");
   }
 
   /** With a sign of -1, gives the room back. */
   void countPartition(String groupId, int sign) {
-    partitionsBytes.addAndGet(sign * (PARTITION_BYTES + 2L * groupId.length()));
+    add(partitionsBytes, sign * (PARTITION_BYTES + 2L * groupId.length()));
   }
 
   /** Notes a change in the number of runs that one window may come to have. */
   void countRuns(long before, long after) {
     long change = Math.max(after, NARROW_LOCKS) - Math.max(before, NARROW_LOCKS);
     if (change != 0) {
-      runsBytes.addAndGet(change * RUN_BYTES);
+      add(runsBytes, change * RUN_BYTES);
     }
   }
 
-  private boolean hasRoom(AtomicLong usedBytes, String what, String consequence) {
+  private void add(AtomicLong usedBytes, long bytes) {
+    usedBytes.addAndGet(bytes);
+    heap.add(bytes);
+  }
+
+  private boolean hasRoom(AtomicLong usedBytes, Step step, String what, String consequence) {
+    if (!heap.admits(step)) {
+      warnings.warn(
+          () -> "%s have no room, so %s. %s".formatted(what, consequence, heap.shortage()));
+      return false;
+    }
     if (usedBytes.get() < halfBytes) {
       return true;
     }

@@ -10,6 +10,7 @@ import dev.freshet.server.metadata.MetadataRecord.AclRemoved;
 import dev.freshet.server.metadata.MetadataRecord.BrokerRegistered;
 import dev.freshet.server.metadata.MetadataRecord.DeletionForgotten;
 import dev.freshet.server.metadata.MetadataRecord.QuotasSet;
+import dev.freshet.server.runtime.HeapBudget;
 import dev.freshet.server.security.acl.Acl;
 import dev.freshet.server.security.acl.Operation;
 import dev.freshet.server.security.acl.Pattern;
@@ -34,12 +35,13 @@ class HeapSharesTest {
   private final Random random = new Random(1);
   private final TopicRules topics = new TopicRules(random);
   private MetadataImage empty;
+  private HeapBudget heap;
   private Decision decision;
 
   @BeforeEach
   void startWithOneBroker() throws Exception {
     empty = MetadataImage.empty("cluster", BrokerConfig.parse(Map.of()));
-    decision = new Decision(empty, new HeapShares(0));
+    decision = new Decision(empty, new HeapShares(new HeapBudget(0)));
     register(1);
     restartWith(MIB);
   }
@@ -115,6 +117,26 @@ class HeapSharesTest {
     assertThat(weights()).containsOnly(0);
   }
 
+  @Test
+  void whatOthersTakeOfTheHeapStopsTopicsAndThenSettings() throws Refusal {
+    heap.add(MIB * 40 / 100);
+    create("a", 10);
+    assertRefused("There is no room", () -> create("b", 10));
+    decision.addIfItFits(new AclAdded(ACL));
+
+    heap.add(MIB * 11 / 100);
+    assertRefused("There is no room", () -> configure(GROUP, Map.of("k", "v")));
+  }
+
+  @Test
+  void topicsFromALargerHeapLeaveRoomForGroups() throws Refusal {
+    create("a", 100);
+
+    restartWith(MIB / 4);
+
+    assertThat(heap.admits(HeapBudget.Step.NEWCOMER)).isTrue();
+  }
+
   private TopicImage addOneOfEach() throws Refusal {
     TopicImage topic = create("a", 3);
     configure(ConfigResource.topic("a"), Map.of("retention.ms", "1"));
@@ -139,7 +161,9 @@ class HeapSharesTest {
   private void restartWith(long heapBytes) {
     var loaded = new ImageDraft(empty);
     decision.soFar().snapshot().forEach(loaded::apply);
-    decision = new Decision(loaded.image(), new HeapShares(heapBytes));
+    heap = new HeapBudget(heapBytes);
+    heap.add(HeapShares.chargeOf(loaded.image(), heap));
+    decision = new Decision(loaded.image(), new HeapShares(heap));
   }
 
   private long[] weights() {

@@ -13,6 +13,7 @@ import dev.freshet.server.metadata.TopicRef;
 import dev.freshet.server.partition.Partition;
 import dev.freshet.server.partition.PartitionTools;
 import dev.freshet.server.partition.Partitions;
+import dev.freshet.server.runtime.HeapBudget;
 import dev.freshet.server.runtime.ManualClock;
 import dev.freshet.server.runtime.ManualExecutor;
 import dev.freshet.server.runtime.Parts;
@@ -48,6 +49,7 @@ class SharePartitionTest {
   private final ManualClock clock = new ManualClock();
   private final ManualExecutor pool = new ManualExecutor();
   private final MemoryStates store = new MemoryStates();
+  private final HeapBudget heap = new HeapBudget(100_000_000);
   private final Parts parts = new Parts();
   private Controller controller;
   private Partition partition;
@@ -77,7 +79,7 @@ class SharePartitionTest {
     rules = DeliveryRules.of(controller.image(), "g");
     DeadLetters letters = (key, source, all) -> completedFuture(reachable ? all.size() : 0);
     deliveryTools = new DeliveryTools(store, letters, controller::image, clock, pool);
-    shares = new SharePartitions(deliveryTools, 1 << 20);
+    shares = new SharePartitions(deliveryTools, 1 << 20, heap);
   }
 
   @AfterEach
@@ -256,7 +258,7 @@ class SharePartitionTest {
 
   @Test
   void anotherSharePartitionWaitsForRoom() {
-    shares = new SharePartitions(deliveryTools, 2 * WindowBudget.PARTITION_BYTES);
+    shares = new SharePartitions(deliveryTools, 2 * WindowBudget.PARTITION_BYTES, heap);
     var other = new SharePartitionKey("other", key.topicId(), 0);
     SharePartition first = share();
 
@@ -269,7 +271,7 @@ class SharePartitionTest {
 
   @Test
   void windowsAreNarrowWhileOthersFillTheirShareOfTheHeap() {
-    shares = new SharePartitions(deliveryTools, 2 * 100 * WindowBudget.RUN_BYTES);
+    shares = new SharePartitions(deliveryTools, 2 * 100 * WindowBudget.RUN_BYTES, heap);
     SharePartition other = shares.open(new SharePartitionKey("other", key.topicId(), 0), partition);
     var batch = List.of(new LogBatch(0, 199, true));
     var wholeBatches = new Demand(1, 1, false);
@@ -284,6 +286,19 @@ class SharePartitionTest {
     long next = other.next(1, rules).firstOffset();
     assertThat(other.acquire(BOB, next, batch, wholeBatches, rules))
         .containsExactly(new Acquired(WindowBudget.NARROW_LOCKS, 199, 1));
+  }
+
+  @Test
+  void aHeapThatOthersFillNarrowsWindowsAndThenAdmitsNoSharePartition() {
+    heap.add(48_000_000);
+    long roomBytes = heap.roomBytes(HeapBudget.Step.ENTRY);
+    assertThat(acquire(ANN, 10)).containsExactly(new Acquired(0, WindowBudget.NARROW_LOCKS - 1, 1));
+
+    heap.add(roomBytes);
+    assertThat(shares.open(new SharePartitionKey("other", key.topicId(), 0), partition)).isNull();
+
+    shares.close();
+    assertThat(heap.roomBytes(HeapBudget.Step.ENTRY)).as("once it has given back its own").isZero();
   }
 
   private SharePartition share() {
