@@ -74,7 +74,7 @@ record CoreWiring(
     List<Executor> requestPath = new ArrayList<>(network.loops());
     requestPath.add(recordIo::afterRunningTasks);
     requestPath.add(syncs::afterRunningTasks);
-    var environment = new Environment(dataClock, ioPool, requestPath, onFatal);
+    var environment = new Environment(dataClock, ioPool, requestPath, onFatal, controller.heap());
     Supplier<Peers> peers = membership.peers();
     GroupCoordinator groups =
         parts.own(GroupCoordinator.start(controller, partitions, environment, random, peers));

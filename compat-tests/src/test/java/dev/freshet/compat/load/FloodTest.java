@@ -14,13 +14,19 @@ import dev.freshet.compat.harness.Requests;
 import dev.freshet.compat.harness.Topic;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutionException;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
 import org.apache.kafka.common.message.InitProducerIdRequestData;
 import org.apache.kafka.common.message.InitProducerIdResponseData;
@@ -32,11 +38,14 @@ import org.apache.kafka.common.message.ShareGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.ShareGroupHeartbeatResponseData;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.quota.ClientQuotaAlteration;
+import org.apache.kafka.common.quota.ClientQuotaEntity;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -197,6 +206,81 @@ class FloodTest {
       Eventually.holds(() -> assertThat(broker.log()).contains("queued.max.request.bytes"));
     } finally {
       clients.forEach(RawClient::close);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void allKindsTogetherLeaveRoomToWork(boolean topicsFirst) throws Throwable {
+    IntFunction<ApiMessage> commit =
+        i -> GroupRequests.commit("early" + i % 500, wide.name(), 1 + i / 500, 1);
+    for (int group = 0; group < 500; group++) {
+      ApiMessage first = commit.apply(group);
+      Eventually.holds(() -> assertThat(commitError(first)).isEqualTo(Errors.NONE));
+    }
+    List<Executable> floods = new ArrayList<>();
+    floods.add(this::floodWithTopics);
+    floods.add(
+        () ->
+            floodUntilRefused(
+                i -> init("flood" + i),
+                4,
+                (InitProducerIdResponseData answer) -> Errors.forCode(answer.errorCode())));
+    floods.add(this::shareGroupsAreRefused);
+    floods.add(this::floodWithQuotas);
+    floods.add(() -> IntStream.range(0, 1_000).forEach(i -> writeToEachPartition(1_000_000 + i)));
+    if (!topicsFirst) {
+      Collections.reverse(floods);
+    }
+
+    for (Executable flood : floods) {
+      flood.execute();
+      assertServesResidents();
+    }
+    floodUntilRefused(commit, COMMIT_VERSION, GroupRequests::errorOf);
+
+    assertThat(broker.log()).contains("all else that the broker remembers");
+  }
+
+  /** Writes to each partition, since only then does it take all its memory. */
+  private void floodWithTopics() throws Exception {
+    try (var admin = broker.admin()) {
+      for (int i = 0; ; i++) {
+        String name = "flood" + i;
+        var created = admin.createTopics(List.of(new NewTopic(name, PARTITIONS, (short) 1)));
+        if (isRefused(created.all())) {
+          return;
+        }
+        var topic = new Topic(name, created.topicId(name).get());
+        for (int partition = 0; partition < PARTITIONS; partition++) {
+          assertThat(flooder.produce(topic, partition, Batch.of("x")).errorCode()).isZero();
+        }
+      }
+    }
+  }
+
+  private void floodWithQuotas() throws InterruptedException {
+    var rate = List.of(new ClientQuotaAlteration.Op("producer_byte_rate", 1000.0));
+    try (var admin = broker.admin()) {
+      for (int i = 0; ; i++) {
+        var user = new ClientQuotaEntity(Map.of("user", i + "\u20ac".repeat(10_000)));
+        if (isRefused(
+            admin.alterClientQuotas(List.of(new ClientQuotaAlteration(user, rate))).all())) {
+          return;
+        }
+      }
+    }
+  }
+
+  private static boolean isRefused(KafkaFuture<Void> change) throws InterruptedException {
+    try {
+      change.get();
+      return false;
+    } catch (ExecutionException e) {
+      assertThat(e.getCause())
+          .isInstanceOf(PolicyViolationException.class)
+          .hasMessageContaining("FRESHET_HEAP_OPTS");
+      return true;
     }
   }
 

@@ -40,7 +40,7 @@ public final class Coordinator<R, S extends StateMachine<R>> implements AutoClos
       RecordCodec<R> codec,
       Function<Effects<R>, S> newState,
       Environment environment) {
-    this(topic, codec, newState, environment, Runtime.getRuntime().maxMemory() / USUAL_HEAP_SHARE);
+    this(topic, codec, newState, environment, environment.heap().heapBytes() / USUAL_HEAP_SHARE);
   }
 
   /** Makes a coordinator whose states may take a given amount of heap between them. */
@@ -50,7 +50,7 @@ public final class Coordinator<R, S extends StateMachine<R>> implements AutoClos
       Function<Effects<R>, S> newState,
       Environment environment,
       long heapBytes) {
-    this.budget = new StateBudget(topic.name(), heapBytes, environment.clock());
+    this.budget = new StateBudget(topic.name(), heapBytes, environment.heap(), environment.clock());
     this.topic = topic;
     this.codec = codec;
     this.newState = newState;

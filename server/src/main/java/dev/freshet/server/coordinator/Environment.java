@@ -1,6 +1,7 @@
 package dev.freshet.server.coordinator;
 
 import dev.freshet.server.runtime.Clock;
+import dev.freshet.server.runtime.HeapBudget;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -16,7 +17,11 @@ import java.util.function.Consumer;
  * @param onFatal told of a broken invariant
  */
 public record Environment(
-    Clock clock, Executor pool, List<Executor> requestPath, Consumer<Throwable> onFatal) {
+    Clock clock,
+    Executor pool,
+    List<Executor> requestPath,
+    Consumer<Throwable> onFatal,
+    HeapBudget heap) {
 
   /** Runs a task on the pool, once every part of the request path has shown that it moves. */
   void whenResponsive(Runnable task) {

@@ -46,7 +46,7 @@ final class TopicFollower implements MetadataListener, TopicIds {
             image.brokerConfig(),
             environment,
             randomIds,
-            Runtime.getRuntime().maxMemory() / HEAP_SHARE);
+            environment.heap().heapBytes() / HEAP_SHARE);
   }
 
   GroupCoordinator groups() {

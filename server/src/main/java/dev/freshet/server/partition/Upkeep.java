@@ -7,12 +7,14 @@ import dev.freshet.server.metadata.MetadataImage;
 import dev.freshet.server.metadata.MetadataListener;
 import dev.freshet.server.metadata.TopicImage;
 import dev.freshet.server.runtime.Clock;
+import dev.freshet.server.runtime.HeapBudget;
 import dev.freshet.server.runtime.RareLog;
 import dev.freshet.server.runtime.SerialExecutor;
 import dev.freshet.server.runtime.WorkerPool;
 import dev.freshet.storage.disk.DiskAction;
 import dev.freshet.storage.folder.LogStore;
 import dev.freshet.storage.log.Log;
+import dev.freshet.storage.log.ProducerBudget;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
@@ -63,7 +65,10 @@ public final class Upkeep implements MetadataListener, AutoCloseable {
 
   public void start() {
     BrokerConfig config = config();
-    store.producerBudget().reviewOn(threads);
+    ProducerBudget producers = store.producerBudget();
+    producers.reviewOn(threads);
+    producers.shareHeapWith(new RestOfHeap(controller.heap()));
+    controller.heap().whenTight(producers::shrinkIfOverdrawn);
     long checkpointMs = config.get(BrokerSettings.LOG_FLUSH_OFFSET_CHECKPOINT_INTERVAL_MS);
     long retentionMs = config.get(BrokerSettings.LOG_RETENTION_CHECK_INTERVAL_MS);
     long expiryMs = config.get(BrokerSettings.PRODUCER_ID_EXPIRATION_CHECK_INTERVAL_MS);
@@ -153,11 +158,24 @@ public final class Upkeep implements MetadataListener, AutoCloseable {
     long idleSinceMs = clock.wallMs() - config().get(BrokerSettings.PRODUCER_ID_EXPIRATION_MS);
     forEachOnline(
         "expire producers of", partition -> partition.log().producers().expire(idleSinceMs));
+    store.producerBudget().recount();
   }
 
   private void compact() {
     cleaner.forgetIdle();
     forEachOnline("compact", cleaner::compactIfDue);
+  }
+
+  private record RestOfHeap(HeapBudget heap) implements ProducerBudget.Neighbours {
+    @Override
+    public void add(long bytes) {
+      heap.add(bytes);
+    }
+
+    @Override
+    public long roomBytes() {
+      return heap.roomBytes(HeapBudget.Step.PRODUCER);
+    }
   }
 
   private interface PartitionWork {

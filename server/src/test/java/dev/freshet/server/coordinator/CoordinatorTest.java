@@ -7,6 +7,7 @@ import static org.apache.kafka.common.protocol.Errors.KAFKA_STORAGE_ERROR;
 import static org.apache.kafka.common.protocol.Errors.NOT_COORDINATOR;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.freshet.server.runtime.HeapBudget;
 import dev.freshet.server.runtime.ManualClock;
 import dev.freshet.server.runtime.ManualExecutor;
 import java.util.ArrayList;
@@ -242,7 +243,8 @@ final class CoordinatorTest {
   }
 
   private Coordinator<String, Letters> coordinatorOn(Executor executor) {
-    var environment = new Environment(clock, executor, List.of(), fatal::add);
+    var environment =
+        new Environment(clock, executor, List.of(), fatal::add, new HeapBudget(Long.MAX_VALUE));
     return new Coordinator<>(log, new Letters.Codec(), Letters::new, environment);
   }
 

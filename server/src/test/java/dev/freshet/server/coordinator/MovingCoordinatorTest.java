@@ -6,6 +6,7 @@ import static org.apache.kafka.common.protocol.Errors.COORDINATOR_NOT_AVAILABLE;
 import static org.apache.kafka.common.protocol.Errors.NOT_COORDINATOR;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.freshet.server.runtime.HeapBudget;
 import dev.freshet.server.runtime.ManualClock;
 import dev.freshet.server.runtime.ManualExecutor;
 import java.util.ArrayList;
@@ -32,7 +33,8 @@ final class MovingCoordinatorTest {
           },
           new Letters.Codec(),
           Letters::new,
-          new Environment(clock, new ManualExecutor(), List.of(), fatal::add));
+          new Environment(
+              clock, new ManualExecutor(), List.of(), fatal::add, new HeapBudget(Long.MAX_VALUE)));
 
   @AfterEach
   void noInvariantBroke() {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.server.partition.Producer;
 import dev.freshet.server.partition.TransactionEnd;
+import dev.freshet.server.runtime.HeapBudget;
 import dev.freshet.server.runtime.ManualClock;
 import dev.freshet.storage.batch.Marker;
 import java.nio.ByteBuffer;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.Test;
 final class StateBudgetTest {
   private static final Producer PRODUCER = new Producer(7, (short) 0);
 
+  private final HeapBudget heap = new HeapBudget(100_000);
   private final MemoryLog log = new MemoryLog();
   private Coordinator<Entry, Sink> coordinator = coordinatorWithRoomFor(8);
 
@@ -96,6 +98,20 @@ final class StateBudgetTest {
     }
   }
 
+  @Test
+  void theSameStepsHoldWhenOthersFillTheHeap() {
+    write("a", 2);
+    assertThat(heap.roomBytes(HeapBudget.Step.ENTRY)).isEqualTo(49_998);
+
+    heap.add(44_000);
+    assertThat(admitted()).containsExactly(Demand.NEW_MEMBER, Demand.GROWTH, Demand.UPKEEP);
+    heap.add(6_000);
+    assertThat(admitted()).containsExactly(Demand.UPKEEP);
+    heap.add(7_000);
+    assertThat(write("a", 3)).isFalse();
+    assertThat(write("a", 2)).isTrue();
+  }
+
   private Boolean write(String key, int bytes) {
     return use(effects -> effects.write(List.of(new Entry(key, bytes))));
   }
@@ -112,7 +128,8 @@ final class StateBudgetTest {
 
   private Coordinator<Entry, Sink> coordinatorWithRoomFor(long bytes) {
     var environment =
-        new Environment(new ManualClock(), Runnable::run, List.of(), Throwable::printStackTrace);
+        new Environment(
+            new ManualClock(), Runnable::run, List.of(), Throwable::printStackTrace, heap);
     return new Coordinator<>(log, new Codec(), Sink::new, environment, bytes);
   }
 

@@ -21,6 +21,7 @@ import dev.freshet.server.group.offsets.CommitResult;
 import dev.freshet.server.group.offsets.FetchedOffsets;
 import dev.freshet.server.group.record.StoredMember;
 import dev.freshet.server.group.registry.MemberClaim;
+import dev.freshet.server.runtime.HeapBudget;
 import dev.freshet.server.runtime.ManualClock;
 import dev.freshet.server.runtime.ManualExecutor;
 import java.nio.ByteBuffer;
@@ -87,7 +88,8 @@ abstract class GroupScript {
               topics::get,
               () -> view,
               BrokerConfig.parse(settings),
-              new Environment(clock, pool, List.of(eventLoop), fatal::add),
+              new Environment(
+                  clock, pool, List.of(eventLoop), fatal::add, new HeapBudget(Long.MAX_VALUE)),
               () -> new UUID(0, ++lastId),
               heapBytes);
     } catch (ConfigException e) {

@@ -4,6 +4,7 @@ import static dev.freshet.server.sharestate.DeliveryState.ACKNOWLEDGED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.server.coordinator.Environment;
+import dev.freshet.server.runtime.HeapBudget;
 import dev.freshet.server.runtime.ManualClock;
 import dev.freshet.server.runtime.ManualExecutor;
 import dev.freshet.server.sharestate.StateCall.Read;
@@ -31,7 +32,12 @@ final class StateClientTest {
             unanswered.add(new CompletableFuture<>());
             return unanswered.getLast();
           },
-          new Environment(clock, new ManualExecutor(), List.of(), thrown -> {}));
+          new Environment(
+              clock,
+              new ManualExecutor(),
+              List.of(),
+              thrown -> {},
+              new HeapBudget(Long.MAX_VALUE)));
 
   @Test
   void writesThatWaitBecomeOneButNeverPassARead() {

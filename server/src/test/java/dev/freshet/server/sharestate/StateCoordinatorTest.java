@@ -7,6 +7,7 @@ import dev.freshet.server.config.BrokerConfig;
 import dev.freshet.server.config.ConfigException;
 import dev.freshet.server.coordinator.Environment;
 import dev.freshet.server.coordinator.MemoryLog;
+import dev.freshet.server.runtime.HeapBudget;
 import dev.freshet.server.runtime.ManualClock;
 import dev.freshet.server.runtime.ManualExecutor;
 import dev.freshet.server.sharestate.StateCall.Delete;
@@ -170,6 +171,11 @@ final class StateCoordinatorTest {
             },
             key -> topics.contains(key.topicId()),
             BrokerConfig.parse(Map.of()),
-            new Environment(clock, new ManualExecutor(), List.of(), fatal::add));
+            new Environment(
+                clock,
+                new ManualExecutor(),
+                List.of(),
+                fatal::add,
+                new HeapBudget(Long.MAX_VALUE)));
   }
 }

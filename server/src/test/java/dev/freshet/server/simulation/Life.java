@@ -12,6 +12,7 @@ import dev.freshet.server.metadata.TopicNames;
 import dev.freshet.server.partition.Partition;
 import dev.freshet.server.partition.PartitionTools;
 import dev.freshet.server.partition.Partitions;
+import dev.freshet.server.runtime.HeapBudget;
 import dev.freshet.server.runtime.Ids;
 import dev.freshet.server.runtime.ManualClock;
 import dev.freshet.server.runtime.StartupException;
@@ -65,7 +66,8 @@ final class Life implements AutoCloseable {
       partitions.recover(controller.image(), unusedPool, 1);
     }
     controller.subscribe(partitions);
-    var environment = new Environment(clock, tasks, List.of(), fatal::add);
+    var environment =
+        new Environment(clock, tasks, List.of(), fatal::add, new HeapBudget(Long.MAX_VALUE));
     groups = GroupCoordinator.start(controller, partitions, environment, random, null);
     var endpoints = Map.of("PLAINTEXT", new Endpoint("localhost", 9092));
     tasks.finish(controller.registerBroker(config.nodeId(), endpoints, null, folders()));

@@ -14,6 +14,7 @@ import dev.freshet.server.partition.TransactionEnd;
 import dev.freshet.server.partition.TransactionGate;
 import dev.freshet.server.partition.TransactionGate.Claim;
 import dev.freshet.server.partition.TransactionGate.Verdict;
+import dev.freshet.server.runtime.HeapBudget;
 import dev.freshet.server.runtime.ManualClock;
 import dev.freshet.storage.batch.Marker;
 import java.io.IOException;
@@ -56,7 +57,12 @@ final class OtherBrokersTest implements Peers {
           topics::get,
           claim -> completedFuture(Verdict.of(Errors.INVALID_REQUEST)),
           this,
-          new Environment(new ManualClock(), Runnable::run, List.of(), fatal -> {}));
+          new Environment(
+              new ManualClock(),
+              Runnable::run,
+              List.of(),
+              fatal -> {},
+              new HeapBudget(Long.MAX_VALUE)));
 
   @Test
   void aMarkerFollowsTheLeaderAndNeverOvertakesAnEarlierAttempt() {

@@ -11,6 +11,7 @@ import dev.freshet.server.partition.Producer;
 import dev.freshet.server.partition.TransactionEnd;
 import dev.freshet.server.partition.TransactionGate.Claim;
 import dev.freshet.server.partition.TransactionGate.Verdict;
+import dev.freshet.server.runtime.HeapBudget;
 import dev.freshet.server.runtime.ManualClock;
 import dev.freshet.server.runtime.ManualExecutor;
 import java.io.IOException;
@@ -58,7 +59,9 @@ abstract class TransactionScript {
     if (transactions != null) {
       transactions.close();
     }
-    var environment = new Environment(clock, new ManualExecutor(), List.of(), fatal::add);
+    var environment =
+        new Environment(
+            clock, new ManualExecutor(), List.of(), fatal::add, new HeapBudget(Long.MAX_VALUE));
     transactions =
         new TransactionCoordinator(
             log, this::write, this::newId, BrokerConfig.parse(Map.of()), environment);

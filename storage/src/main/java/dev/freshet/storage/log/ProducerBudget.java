@@ -17,10 +17,10 @@ import org.slf4j.LoggerFactory;
  * Bounds the heap that all logs together spend on remembering producers. Any thread may use it; the
  * monitor lets one review run at a time.
  *
- * <p>Logs report only growth. Once that could have brought the total near the limit, a review
- * counts what there really is. Past the limit, the producers that wrote longest ago expire early.
- * One that is forgotten could have a retry stored twice, so well before that reaches any that may
- * still retry, the budget is {@linkplain #isCrowded crowded} and new producers should wait.
+ * <p>Logs report only growth. After each sixteenth of the share, a review counts what there really
+ * is. Past the limit, the producers that wrote longest ago expire early. One that is forgotten
+ * could have a retry stored twice, so well before that reaches any that may still retry, the budget
+ * is {@linkplain #isCrowded crowded} and new producers should wait.
  */
 public final class ProducerBudget {
   /** The default of a producer's {@code delivery.timeout.ms}. */
@@ -36,25 +36,68 @@ public final class ProducerBudget {
 
   private static final Logger LOG = LoggerFactory.getLogger(ProducerBudget.class);
 
-  private final long limitBytes;
-  private final long crowdedBytes;
+  private final long shareBytes;
   private final Supplier<List<Log>> logs;
   private final Set<Producers> recovering = ConcurrentHashMap.newKeySet();
   private final AtomicLong bytesUntilReview;
   private volatile Executor reviewer = Runnable::run;
   private volatile long crowdedUntilMs = Long.MIN_VALUE;
+  private volatile @Nullable Neighbours neighbours;
+
+  /** What the last review left in use. */
+  private volatile long countedBytes;
+
   private long quietUntilMs = Long.MIN_VALUE;
 
-  public ProducerBudget(long limitBytes, Supplier<List<Log>> logs) {
-    this.limitBytes = limitBytes;
-    this.crowdedBytes = limitBytes * 3 / 4;
+  /** The others who use the heap. */
+  public interface Neighbours {
+    /** Tells them that the producers take so much more, or less. */
+    void add(long bytes);
+
+    /** How much more the producers may take; negative if they should give some back. */
+    long roomBytes();
+  }
+
+  public ProducerBudget(long shareBytes, Supplier<List<Log>> logs) {
+    this.shareBytes = shareBytes;
     this.logs = logs;
-    this.bytesUntilReview = new AtomicLong(crowdedBytes);
+    this.bytesUntilReview = new AtomicLong(bytesBetweenReviews());
   }
 
   /** Until this is called, a review holds up the append that causes it. */
   public void reviewOn(Executor executor) {
     reviewer = executor;
+  }
+
+  /** From now on the limit is what the others leave, but at least an eighth of the share. */
+  public synchronized void shareHeapWith(Neighbours others) {
+    neighbours = others;
+    others.add(countedBytes);
+  }
+
+  /** For when the neighbours have grown. Does not wait for the review. */
+  public void shrinkIfOverdrawn() {
+    if (countedBytes > limitBytes()) {
+      recount();
+    }
+  }
+
+  /** For when producers have expired, which logs do not report. Does not wait for the review. */
+  public void recount() {
+    if (countedBytes > 0 && bytesUntilReview.getAndUpdate(left -> Math.min(left, 0)) > 0) {
+      reviewer.execute(this::reviewWhileDue);
+    }
+  }
+
+  private long limitBytes() {
+    Neighbours others = neighbours;
+    return others == null
+        ? shareBytes
+        : Math.max(shareBytes / 8, Math.min(shareBytes, countedBytes + others.roomBytes()));
+  }
+
+  private long bytesBetweenReviews() {
+    return Math.max(1, shareBytes / 16);
   }
 
   /** Whether the producers that may still retry leave little room for more. */
@@ -103,13 +146,19 @@ public final class ProducerBudget {
   /** What grows during a review counts toward the next. */
   private synchronized void reviewWhileDue() {
     for (long left = bytesUntilReview.get(); left <= 0; ) {
-      long allowance = Math.max(crowdedBytes - review(), limitBytes / 16);
-      left = bytesUntilReview.addAndGet(allowance - left);
+      long growthBytes = review(limitBytes()) - countedBytes;
+      countedBytes += growthBytes;
+      Neighbours others = neighbours;
+      if (others != null) {
+        others.add(growthBytes);
+      }
+      left = bytesUntilReview.addAndGet(bytesBetweenReviews() - left);
     }
   }
 
-  /** Returns the bytes that were in use. */
-  private long review() {
+  /** Returns the bytes that stay in use. */
+  private long review(long limitBytes) {
+    long crowdedBytes = limitBytes * 3 / 4;
     Set<Producers> all = new HashSet<>(recovering);
     logs.get().forEach(log -> all.add(log.producers()));
     List<ProducerState> states = new ArrayList<>();
@@ -126,6 +175,7 @@ public final class ProducerBudget {
       all.forEach(
           producers -> producers.forget(state -> OLDEST_FIRST.compare(state, lastKept) < 0));
       warnAt(states.get(0).lastUsedMs(), states.size());
+      return limitBytes * 7 / 8;
     }
     return usedBytes;
   }

@@ -59,6 +59,36 @@ class ProducerBudgetTest {
   }
 
   @Test
+  void theyTellTheirNeighboursWhatTheyTakeAndMakeRoomForThem() throws IOException {
+    var others =
+        new ProducerBudget.Neighbours() {
+          long producersBytes;
+          long leftForProducers = Long.MAX_VALUE / 2;
+
+          @Override
+          public void add(long bytes) {
+            producersBytes += bytes;
+          }
+
+          @Override
+          public long roomBytes() {
+            return leftForProducers - producersBytes;
+          }
+        };
+    store.producerBudget().shareHeapWith(others);
+    write(0, ROOM);
+    assertThat(remembered()).hasSize(ROOM);
+
+    others.leftForProducers = others.producersBytes / 2;
+    store.producerBudget().shrinkIfOverdrawn();
+    assertThat(remembered()).hasSizeBetween(ROOM / 3, ROOM / 2).contains(ROOM - 1L);
+
+    logs.forEach(log -> log.producers().expire(Long.MAX_VALUE));
+    store.producerBudget().recount();
+    assertThat(others.producersBytes).isZero();
+  }
+
+  @Test
   void itIsCrowdedOnlyWhileThoseThatMayRetryFillIt() throws IOException {
     write(0, ROOM / 2);
     assertThat(store.producerBudget().isCrowded(ROOM)).isFalse();
