@@ -29,9 +29,7 @@ enum Health {
     if (partition.isr().size() < image.minInSyncReplicas(topic, partition)) {
       return BELOW_MINIMUM;
     }
-    return partition.isr().size() < partition.replicas().size() - partition.adding().size()
-        ? UNDER_REPLICATED
-        : FINE;
+    return partition.isUnderReplicated() ? UNDER_REPLICATED : FINE;
   }
 
   String word() {

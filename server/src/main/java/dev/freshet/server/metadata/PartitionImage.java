@@ -60,6 +60,11 @@ public record PartitionImage(
     return leader != NO_LEADER;
   }
 
+  /** A replica that a reassignment is still filling is no loss. */
+  public boolean isUnderReplicated() {
+    return isr.size() < replicas.size() - adding.size();
+  }
+
   public boolean isReassigning() {
     return !adding.isEmpty() || !removing.isEmpty();
   }

@@ -64,11 +64,9 @@ final class PartitionReadings {
     boolean failed = !replica.log().isOnline() && !replica.isOver();
     readings.add(Metric.LOGS_OFFLINE, failed ? 1 : 0);
     if (replica.role() == Partition.Role.LEADER) {
-      PartitionImage state = replica.image();
-      // A replica that a reassignment is still filling is no loss.
-      boolean lacking = state.isr().size() < state.replicas().size() - state.adding().size();
+
       readings.add(Metric.PARTITIONS_LED, 1);
-      readings.add(Metric.UNDER_REPLICATED, lacking ? 1 : 0);
+      readings.add(Metric.UNDER_REPLICATED, replica.image().isUnderReplicated() ? 1 : 0);
       readings.add(Metric.UNDER_MIN_ISR, replica.hasEnoughReplicas() ? 0 : 1);
       readings.add(Metric.PARTITIONS_OFFLINE, failed ? 1 : 0); // A single node stays its leader.
     }
