@@ -2,6 +2,9 @@ package dev.freshet.server.metadata;
 
 import dev.freshet.server.runtime.HeapBudget;
 import dev.freshet.server.runtime.HeapBudget.Step;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.kafka.common.protocol.Errors;
 import org.slf4j.LoggerFactory;
 
@@ -16,9 +19,21 @@ final class HeapShares {
   private final long settingsLimitBytes;
 
   /** A topic that is created on demand has no answer that could carry the reason. */
-  private boolean logged;
+  private final Consumer<String> warn;
+
+  /** The limits that have been logged since the metadata last changed its size. */
+  private final Set<String> logged = new HashSet<>();
+
+  private long loggedAtBytes;
 
   HeapShares(HeapBudget heap) {
+    this(
+        heap,
+        why -> LoggerFactory.getLogger(HeapShares.class).warn("An addition is refused: {}", why));
+  }
+
+  HeapShares(HeapBudget heap, Consumer<String> warn) {
+    this.warn = warn;
     this.heap = heap;
     topicsLimitBytes = topicsLimitOf(heap);
     settingsLimitBytes = heap.heapBytes() / 8;
@@ -46,6 +61,7 @@ final class HeapShares {
       checkTopics(counted, after.settingsBytes(), after.topicsBytes());
     }
     if (after.settingsBytes() > before.settingsBytes()) {
+      noteSizeOf(counted);
       checkShare(
           "Configs, ACLs, quotas and SCRAM users", after.settingsBytes(), settingsLimitBytes);
       checkBudget(Step.SETTING, after.topicsBytes() + after.settingsBytes() - counted.heapBytes());
@@ -53,6 +69,7 @@ final class HeapShares {
   }
 
   void checkTopics(MetadataImage counted, long settingsBytes, long topicsBytes) throws Refusal {
+    noteSizeOf(counted);
     checkShare("Topics and their partitions", topicsBytes, topicsLimitBytes);
     checkBudget(Step.NEWCOMER, topicsBytes + settingsBytes - counted.heapBytes());
   }
@@ -60,6 +77,7 @@ final class HeapShares {
   private void checkShare(String what, long wantedBytes, long limitBytes) throws Refusal {
     if (wantedBytes > limitBytes) {
       throw refusal(
+          what,
           ("%s would take more than the %d MiB that this heap has for them. Delete what is unused, or"
                   + " raise the heap with FRESHET_HEAP_OPTS.")
               .formatted(what, limitBytes >> 20));
@@ -68,14 +86,20 @@ final class HeapShares {
 
   private void checkBudget(Step step, long growthBytes) throws Refusal {
     if (growthBytes > heap.roomBytes(step)) {
-      throw refusal("There is no room for this. " + heap.shortage());
+      throw refusal(step.name(), "There is no room for this. " + heap.shortage());
     }
   }
 
-  private Refusal refusal(String message) {
-    if (!logged) {
-      logged = true;
-      LoggerFactory.getLogger(HeapShares.class).warn("An addition is refused: {}", message);
+  private void noteSizeOf(MetadataImage counted) {
+    if (counted.heapBytes() != loggedAtBytes) {
+      loggedAtBytes = counted.heapBytes();
+      logged.clear();
+    }
+  }
+
+  private Refusal refusal(String limit, String message) {
+    if (logged.add(limit)) {
+      warn.accept(message);
     }
     return new Refusal(Errors.POLICY_VIOLATION, message);
   }

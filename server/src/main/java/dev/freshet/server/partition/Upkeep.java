@@ -32,8 +32,9 @@ import org.slf4j.LoggerFactory;
  * and never twice at once.
  */
 public final class Upkeep implements MetadataListener, AutoCloseable {
+  private static final long HEAP_CHECK_MS = 30_000;
   private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
-  private static final int KINDS_OF_WORK = 6;
+  private static final int KINDS_OF_WORK = 7;
 
   private final Partitions partitions;
   private final LogStore store;
@@ -79,6 +80,7 @@ public final class Upkeep implements MetadataListener, AutoCloseable {
     repeat(checkpointMs, () -> checkpointMs, this::checkpoint);
     repeat(Math.min(initialMs, retentionMs), () -> retentionMs, this::applyRetention);
     repeat(expiryMs, () -> expiryMs, this::expireProducers);
+    repeat(HEAP_CHECK_MS, () -> HEAP_CHECK_MS, this::relieveHeap);
     if (config.get(BrokerSettings.LOG_CLEANER_ENABLE)) {
       LongSupplier backoffMs = () -> config().get(BrokerSettings.LOG_CLEANER_BACKOFF_MS);
       repeat(backoffMs.getAsLong(), backoffMs, this::compact);
@@ -159,6 +161,12 @@ public final class Upkeep implements MetadataListener, AutoCloseable {
     forEachOnline(
         "expire producers of", partition -> partition.log().producers().expire(idleSinceMs));
     store.producerBudget().recount();
+  }
+
+  private void relieveHeap() {
+    if (!controller.heap().admits(HeapBudget.Step.IDLE_PRODUCER)) {
+      store.producerBudget().expireIdle(clock.wallMs());
+    }
   }
 
   private void compact() {

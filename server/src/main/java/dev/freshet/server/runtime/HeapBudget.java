@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 public final class HeapBudget {
   /** As the heap fills, these are refused one after another. */
   public enum Step {
+    /** Producers that can no longer retry give way, before their sheer number refuses anything. */
+    IDLE_PRODUCER(42),
     /** A topic, a partition, a group or a transactional id. */
     NEWCOMER(44),
     /** A member of a group that exists, or a wide share window. */

@@ -16,6 +16,7 @@ import dev.freshet.server.security.acl.Operation;
 import dev.freshet.server.security.acl.Pattern;
 import dev.freshet.server.security.acl.ResourceType;
 import dev.freshet.server.security.sasl.ScramCredential;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -145,6 +146,24 @@ class HeapSharesTest {
     decision.addIfItFits(new AclAdded(ACL));
     decision.addIfItFits(new QuotasSet(ANN, Map.of("producer_byte_rate", 1.0)));
     return topic;
+  }
+
+  @Test
+  void aRefusalIsLoggedAgainOnceTheMetadataHasChanged() throws Refusal {
+    List<String> log = new ArrayList<>();
+    var shares = new HeapShares(heap, log::add);
+    decision = new Decision(decision.soFar(), shares);
+    assertRefused("Topics", () -> create("a", 1000));
+    assertRefused("Topics", () -> create("b", 1000));
+    assertThat(log).hasSize(1);
+
+    assertRefused("Configs", () -> configure(GROUP, Map.of("key", "v".repeat(30_000))));
+    assertThat(log).hasSize(2);
+
+    create("small", 1);
+    decision = new Decision(decision.soFar(), shares);
+    assertRefused("Topics", () -> create("a", 1000));
+    assertThat(log).hasSize(3);
   }
 
   private void assertRefused(String what, ThrowingCallable change) {

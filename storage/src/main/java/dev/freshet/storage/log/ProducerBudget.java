@@ -89,11 +89,25 @@ public final class ProducerBudget {
     }
   }
 
+  /**
+   * For when the heap is filling: those that can no longer retry expire, unless all take little.
+   */
+  public void expireIdle(long nowMs) {
+    if (countedBytes > leastLimitBytes()) {
+      logs.get().forEach(log -> log.producers().expire(nowMs - RETRY_WINDOW_MS));
+      recount();
+    }
+  }
+
+  private long leastLimitBytes() {
+    return shareBytes / 8;
+  }
+
   private long limitBytes() {
     Neighbours others = neighbours;
     return others == null
         ? shareBytes
-        : Math.max(shareBytes / 8, Math.min(shareBytes, countedBytes + others.roomBytes()));
+        : Math.max(leastLimitBytes(), Math.min(shareBytes, countedBytes + others.roomBytes()));
   }
 
   private long bytesBetweenReviews() {

@@ -89,6 +89,24 @@ class ProducerBudgetTest {
   }
 
   @Test
+  void aFillingHeapCostsOnlyThoseThatCanNoLongerRetry() throws IOException {
+    write(0, ROOM / 2);
+
+    store.producerBudget().expireIdle(ProducerBudget.RETRY_WINDOW_MS + ROOM / 4);
+
+    assertThat(remembered()).hasSizeBetween(ROOM / 4 - 1, ROOM / 4).allMatch(id -> id >= ROOM / 4);
+  }
+
+  @Test
+  void aFewIdleProducersStayHoweverFullTheHeapIs() throws IOException {
+    write(0, ROOM / 10);
+
+    store.producerBudget().expireIdle(10 * ProducerBudget.RETRY_WINDOW_MS);
+
+    assertThat(remembered()).hasSize(ROOM / 10);
+  }
+
+  @Test
   void itIsCrowdedOnlyWhileThoseThatMayRetryFillIt() throws IOException {
     write(0, ROOM / 2);
     assertThat(store.producerBudget().isCrowded(ROOM)).isFalse();
