@@ -36,7 +36,7 @@ public final class Refusal extends Exception {
   public static Refusal noMemory() {
     return new Refusal(
         Errors.POLICY_VIOLATION,
-        "The coordinator has no memory for more. Delete unused groups, or raise the broker's heap.");
+        "The broker has no memory for more. Delete what is unused, or raise its heap; see its log.");
   }
 
   /** For a write that was turned down. */
