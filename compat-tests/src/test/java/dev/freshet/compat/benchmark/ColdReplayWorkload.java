@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
 
 /** What consumers that replay a log from the disk do to the latency of one at the tail. */
 final class ColdReplayWorkload {
@@ -52,13 +53,14 @@ final class ColdReplayWorkload {
     List<LogReading> replays = new ArrayList<>();
     long diskBytes = node.usage().diskReadBytes();
     var elapsed = new Stopwatch();
+    var replayedBytes = new LongAdder();
     Latencies latencies;
     try (var background = new Background()) {
       for (int partition = 0; partition < REPLAYS; partition++) {
         var replay = new LogReading(node, cold, partition);
         replays.add(replay);
         Path folder = node.logDir().resolve(cold.name() + "-" + partition);
-        background.repeat(pause, turn -> readCold(replay, folder));
+        background.repeat(pause, turn -> replayedBytes.add(readCold(replay, folder)));
       }
       latencies = Latencies.of(clients, time);
     } finally {
@@ -66,8 +68,11 @@ final class ColdReplayWorkload {
         replay.close();
       }
     }
-    double diskBytesPerSecond = (node.usage().diskReadBytes() - diskBytes) / elapsed.seconds();
-    assertThat(diskBytesPerSecond).as("bytes per second that came from the disk").isPositive();
+    diskBytes = node.usage().diskReadBytes() - diskBytes;
+    double diskBytesPerSecond = diskBytes / elapsed.seconds();
+    assertThat(diskBytes)
+        .as("bytes that came from the disk")
+        .isGreaterThan(replayedBytes.sum() / 2);
 
     var figures = new ArrayList<>(latencies.figures("Producer to consumer beside " + name));
     figures.add(new Figure("Read from the disk by " + name + " (MB/s)", diskBytesPerSecond / 1e6));
@@ -75,7 +80,7 @@ final class ColdReplayWorkload {
   }
 
   /** Before each pass, has the kernel drop the partition's segments from the page cache. */
-  private static void readCold(LogReading replay, Path folder) throws IOException {
+  private static long readCold(LogReading replay, Path folder) throws IOException {
     if (replay.isAtStart()) {
       try (var segments = Files.newDirectoryStream(folder, "*.log")) {
         for (Path segment : segments) {
@@ -84,6 +89,6 @@ final class ColdReplayWorkload {
         }
       }
     }
-    replay.next();
+    return replay.next();
   }
 }

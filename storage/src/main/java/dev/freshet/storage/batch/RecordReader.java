@@ -121,10 +121,6 @@ public final class RecordReader implements AutoCloseable {
     return keyLength >= 0;
   }
 
-  public boolean hasValue() {
-    return valueLength >= 0;
-  }
-
   /** Of the whole key; -1 if it is null. */
   public int keyBytes() {
     return keyLength;
