@@ -11,7 +11,8 @@ import java.util.Map;
 
 /** A long, mixed load in which all that is made also ends, so that whatever grows is a leak. */
 final class SoakWorkload {
-  private static final int READINGS_PER_QUARTER = 9;
+  /** Open files rise and fall within each minute, so a few readings would not find their median. */
+  private static final int READINGS_PER_QUARTER = 45;
 
   /** What would take days to expire does so within a minute. */
   private static final Map<String, String> SHORT_LIVES =
