@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * One real controller, 100 brokers that are only their messages, and 100,000 partitions of three
- * replicas. It prints what each step cost; docs/limits.md quotes that.
+ * replicas. It prints what each step cost; docs/performance.md quotes that.
  */
 class ScaleTest {
   private static final int BROKERS = 100;
