@@ -92,10 +92,14 @@ class FloodTest {
 
   @AfterEach
   void stayedUpAndComesBack() {
-    assertServesResidents();
-    broker.kill();
-    broker.start();
-    assertServesResidents();
+    try {
+      assertServesResidents();
+      broker.kill();
+      broker.start();
+      assertServesResidents();
+    } finally {
+      producer.close(Duration.ZERO); // After a failure it would try to abort for ever.
+    }
     assertThat(broker.log()).doesNotContain("OutOfMemoryError");
   }
 

@@ -68,8 +68,8 @@ public final class Upkeep implements MetadataListener, AutoCloseable {
     BrokerConfig config = config();
     ProducerBudget producers = store.producerBudget();
     producers.reviewOn(threads);
-    producers.shareHeapWith(new RestOfHeap(controller.heap()));
     controller.heap().whenTight(producers::shrinkIfOverdrawn);
+    producers.shareHeapWith(new RestOfHeap(controller.heap()));
     long checkpointMs = config.get(BrokerSettings.LOG_FLUSH_OFFSET_CHECKPOINT_INTERVAL_MS);
     long retentionMs = config.get(BrokerSettings.LOG_RETENTION_CHECK_INTERVAL_MS);
     long expiryMs = config.get(BrokerSettings.PRODUCER_ID_EXPIRATION_CHECK_INTERVAL_MS);
@@ -177,7 +177,7 @@ public final class Upkeep implements MetadataListener, AutoCloseable {
   private record RestOfHeap(HeapBudget heap) implements ProducerBudget.Neighbours {
     @Override
     public void add(long bytes) {
-      heap.add(bytes);
+      heap.addProducers(bytes);
     }
 
     @Override

@@ -35,6 +35,7 @@ public final class HeapBudget {
 
   private final long heapBytes;
   private final AtomicLong usedBytes = new AtomicLong();
+  private final AtomicLong producerBytes = new AtomicLong();
   private volatile @Nullable Runnable whenTight;
 
   public HeapBudget(long heapBytes) {
@@ -53,6 +54,16 @@ public final class HeapBudget {
   /** Never refuses: what is stored is loaded whole. */
   public void add(long bytes) {
     usedBytes.addAndGet(bytes);
+    reportGrowth(bytes);
+  }
+
+  /** As {@link #add}, for producers, which give way when the heap is tight. */
+  public void addProducers(long bytes) {
+    producerBytes.addAndGet(bytes);
+    reportGrowth(bytes);
+  }
+
+  private void reportGrowth(long bytes) {
     Runnable task = whenTight;
     if (bytes > 0 && task != null && !admits(Step.SETTING)) {
       task.run();
@@ -65,7 +76,10 @@ public final class HeapBudget {
 
   /** Negative past the step. */
   public long roomBytes(Step step) {
-    return heapBytes / 100 * step.percent - usedBytes.get();
+    // Producers take a moment to give way, above all after a start. A refusal of upkeep in that
+    // moment would end a client for good.
+    long yieldingBytes = step == Step.UPKEEP ? 0 : producerBytes.get();
+    return heapBytes / 100 * step.percent - usedBytes.get() - yieldingBytes;
   }
 
   /** The cause and the remedy of a refusal. */
@@ -73,6 +87,6 @@ public final class HeapBudget {
     return ("Topics, groups, producers and all else that the broker remembers take about %d MiB"
             + " together, and the rest of its heap of %d MiB is needed for work. Delete what is"
             + " unused, or raise the heap with FRESHET_HEAP_OPTS.")
-        .formatted(usedBytes.get() >> 20, heapBytes >> 20);
+        .formatted((usedBytes.get() + producerBytes.get()) >> 20, heapBytes >> 20);
   }
 }

@@ -112,6 +112,14 @@ final class StateBudgetTest {
     assertThat(write("a", 2)).isTrue();
   }
 
+  @Test
+  void producersThatHaveYetToGiveWayRefuseNoUpkeep() {
+    heap.add(50_000);
+    heap.addProducers(20_000);
+
+    assertThat(admitted()).containsExactly(Demand.UPKEEP);
+  }
+
   private Boolean write(String key, int bytes) {
     return use(effects -> effects.write(List.of(new Entry(key, bytes))));
   }
